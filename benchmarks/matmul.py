@@ -30,7 +30,7 @@ def needed_operations(network: Network, prompts: Prompts) -> int:
     A shared prefix counts once. After the last block's attention, only the last tokens count.
     """
     last = len(network.blocks) - 1
-    late = sum(_weights(network.part(last, site)) for site in ("heads", "mlp"))
+    late = sum(map(_weights, network.anatomy.tokenwise(last)))
     early = sum(map(_weights, network.blocks)) - late
     return 2 * (early * distinct_tokens(prompts) + late * len(prompts))
 

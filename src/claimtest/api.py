@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from claimtest.data.table import Table
@@ -24,7 +25,8 @@ from claimtest.run.claimfile import ClaimFile, claim_in, read_claim
 from claimtest.run.discovery import open_workspace
 from claimtest.run.runner import Runner, jobs
 from claimtest.run.workspace import NamedCard, Workspace
-from claimtest.spec.document import Document
+from claimtest.spec.chat import ChatOptions
+from claimtest.spec.document import Document, explain
 from claimtest.spec.evidence import Statistic
 from claimtest.spec.fields import SCALES, Scale
 from claimtest.spec.layers import Layers
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
 
 Place = str | PathLike[str]
 Prompts = str | Iterable[str]
+ChatLike = bool | Mapping[str, Any]
+"""As `chat` under a claim's `data`."""
 
 
 def load_model(
@@ -61,14 +65,14 @@ def capture(
     position: int = -1,
     site: Site = "block",
     edits: Sequence[Edit] = (),
-    chat: bool = False,
+    chat: ChatLike = False,
 ) -> NDArray[Any]:
     """States at one position of each prompt, under `edits`: (prompts, layers, width)."""
     return _read(model, prompts, Read(model.layers(layers), position, site), edits, chat)
 
 
 def logits(
-    model: Model, prompts: Prompts, *, edits: Sequence[Edit] = (), chat: bool = False
+    model: Model, prompts: Prompts, *, edits: Sequence[Edit] = (), chat: ChatLike = False
 ) -> NDArray[Any]:
     """The next token's logits after each prompt, under `edits`: (prompts, vocabulary)."""
 
@@ -79,12 +83,16 @@ def logits(
 
 
 def _read(
-    model: Model, prompts: Prompts, read: Read, edits: Sequence[Edit], chat: bool
+    model: Model, prompts: Prompts, read: Read, edits: Sequence[Edit], chat: ChatLike
 ) -> NDArray[Any]:
     texts = [prompts] if isinstance(prompts, str) else list(prompts)
     if strange := [text for text in texts if not isinstance(text, str)]:
         raise ClaimtestError(f"a prompt must be a string; found {strange[0]!r:.60}")
-    tokens = model.encode(Table.of("prompts", ({"prompt": text} for text in texts), chat=chat))
+    try:
+        setting = ChatOptions.model_validate(chat) if isinstance(chat, Mapping) else chat
+    except ValidationError as error:
+        raise ClaimtestError(f"chat: {explain(ChatOptions, error.errors()[0])}") from None
+    tokens = model.encode(Table.of("prompts", ({"prompt": text} for text in texts), chat=setting))
     if not edits:
         return model.capture(tokens, read)
     return model.intervene(tokens, [Intervention(edits)], read)[0]

@@ -56,9 +56,10 @@ def hooked_forward(model, prompt, case, edits, layers):
             return (hidden, *value[1:]) if isinstance(value, tuple) else hidden
 
         owner = module.get_submodule(stem.format(block))
-        part = owner.get_submodule(
-            {"block": "", "attention": attention, "heads": heads}.get(site, site)
-        )
+        names = {"block": "", "attention": attention, "heads": heads}
+        if module.config.model_type == "gemma2":  # It norms what joins the residual stream.
+            names |= {"attention": "post_attention_layernorm", "mlp": "post_feedforward_layernorm"}
+        part = owner.get_submodule(names.get(site, site))
         hooks.append(
             owner.register_forward_pre_hook(lambda _, x, b=block: entering.update({b: x[0]}))
         )
@@ -164,8 +165,8 @@ def test_last_token_cases_cost_one_row_each_and_skip_earlier_blocks():
     cases = Intervention([edit(2)], np.array([0, 0, 1, 1, 2]))
     tiny_model().intervene(PROMPTS, [cases], Read([7]))  # The check against a plain forward.
     with (
-        on_input(network.part(2, "mlp"), lambda hidden: rows[2].append(hidden.shape[1])),
-        on_input(network.part(3, "mlp"), lambda hidden: rows[3].append(hidden.shape[1])),
+        on_input(network.blocks[2].mlp, lambda hidden: rows[2].append(hidden.shape[1])),
+        on_input(network.blocks[3].mlp, lambda hidden: rows[3].append(hidden.shape[1])),
     ):
         tiny_model().intervene(PROMPTS, [cases], Read([7]))
     assert rows == {2: [10], 3: [10, 5]}

@@ -22,10 +22,10 @@ def reran(model, prompts=SOME, block=3, layers=(3, 7)):
     push = add(by_case(RNG.normal(size=(4, model.shape.width))))
     edits = [Edit(block, skip), Edit(block + 1, push, positions=slice(-2, None))]
     cases, read = [Intervention(edits, np.array([2, 0, 1, 2]))], Read(layers)
-    calls = []
+    calls, expected = [], model.intervene(prompts, cases, read)
     with model.network.watching(0, "mlp", calls.append):
         found = trunks.intervene(model.network, prompts, cases, read)
-    np.testing.assert_allclose(found, model.intervene(prompts, cases, read), atol=1e-4, rtol=1e-4)
+    np.testing.assert_allclose(found, expected, atol=1e-4, rtol=1e-4)
     return bool(calls)
 
 

@@ -11,6 +11,7 @@ from claimtest.data.records import Records, column_name, read_delimited, read_js
 from claimtest.data.source import DataSource, Request
 from claimtest.data.table import Table
 from claimtest.errors import DataError, FileError, shown, unknown
+from claimtest.spec.chat import ChatSetting
 from claimtest.spec.fields import InputPath, Text
 
 Reader = Callable[[Path, Collection[str]], Records]
@@ -35,8 +36,8 @@ class DataFile(DataSource):
     """The file's column that marks rows that are not independent. By default, `group`."""
     split: Text | None = None
     """The file's column of `train` and `test`. By default, `split`."""
-    chat: bool = False
-    """Whether prompts go inside the model's chat template."""
+    chat: ChatSetting = False
+    """Whether prompts go inside the model's chat template; or its `system` prompt and `options`."""
 
     def load(self, request: Request) -> Table:
         if self.file.is_dir() or self.file.suffix.lower() == ".txt":

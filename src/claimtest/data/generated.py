@@ -103,10 +103,10 @@ class GeneratedSet(DataSource):
 
     def single_tokens(self, request: Request, words: Sequence[str], count: int) -> list[str]:
         """The first `count` of `words` that are one token for the run's models."""
-        kept = request.single_tokens(words)
+        kept = (request.single_replies if self.design.chat else request.single_tokens)(words)
         if len(kept) < count:
             raise DataError(
-                f"{self.design.name} needs {count} answer words that are one token after a space, "
+                f"{self.design.name} needs {count} answer words that are one token each, "
                 f"but the tokenizer keeps only {len(kept)} of {', '.join(words)}; "
                 "use a data file with answers that suit this model"
             )

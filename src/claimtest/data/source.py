@@ -16,6 +16,8 @@ class Request:
     scale: Scale = "quick"
     single_tokens: Callable[[Sequence[str]], list[str]] = list
     """Keeps, in order, the words that the run's models read as one token after a space."""
+    single_replies: Callable[[Sequence[str]], list[str]] = list
+    """The same for a reply in a chat, on a model that has a chat template."""
 
 
 class DataSource(Strict):

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from claimtest.digests import digest
 from claimtest.errors import DataError, unknown
+from claimtest.spec.chat import ChatOptions
 
-Chat = bool | Literal["if-available"]
+Chat = bool | Literal["if-available"] | ChatOptions
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ the next, so memory does not grow with the number of cases.
 """
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,29 +15,20 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from claimtest.engine.forward import Resume, read_states
-from claimtest.engine.hooks import on_input
+from claimtest.engine.cases import Cases
+from claimtest.engine.memory import succeeds
 from claimtest.engine.network import Network
-from claimtest.engine.packing import Padded, Tree, branch, pad, plan_batches, split_evenly
-from claimtest.engine.passes import Pass, Passes, Results, shrinking
-from claimtest.engine.requests import (
-    Edit,
-    Indices,
-    Intervention,
-    Read,
-    Rows,
-    Tokens,
-    rows_of,
-    select_rows,
-)
-from claimtest.errors import ModelError
+from claimtest.engine.packing import grow_tree, pad
+from claimtest.engine.passes import Pass, Passes
+from claimtest.engine.precision import agree, in_float32
+from claimtest.engine.requests import Indices, Intervention, Read, Rows, Tokens
 
 
 def intervene(
     network: Network, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
 ) -> list[NDArray[Any]]:
     """For each intervention, what `read` names, case by case and then position by position."""
-    runs = [Cases(network, prompts, intervention, read) for intervention in interventions]
+    runs = checked_cases(network, prompts, interventions, read)
 
     def consume(done: Pass, _indices: Indices, _states: Tensor) -> None:
         for run in runs:
@@ -47,84 +38,50 @@ def intervene(
     return [run.results.array for run in runs]
 
 
-class Cases:
-    """The cases of one intervention."""
+def checked_cases(
+    network: Network, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
+) -> list[Cases]:
+    """The cases of each intervention. If branches would be wrong, the network gives up trees.
 
-    def __init__(
-        self, network: Network, prompts: Sequence[Tokens], intervention: Intervention, read: Read
-    ) -> None:
-        self.network, self.prompts, self.read = network, prompts, read
-        self.edits = intervention.edits
-        self.lengths = np.array([len(prompt) for prompt in prompts])
-        given = intervention.prompts
-        self.prompt = np.arange(len(prompts)) if given is None else np.asarray(given)
-        if len(self.prompt) and not 0 <= self.prompt.min() <= self.prompt.max() < len(prompts):
-            raise ModelError(f"a case names a prompt outside 0..{len(prompts) - 1}")
-        for edit in self.edits:
-            network.part(edit.block, edit.site)
-        # Edited rows are found for each prompt, not each case, to keep them few.
-        every = np.arange(len(prompts))
-        self.edited = [select_rows(edit.positions, every, self.lengths) for edit in self.edits]
-        self.results = Results(read, select_rows(read.positions, self.prompt, self.lengths))
-        self.first, self.last = self.lengths - 1, np.zeros_like(self.lengths)
-        for rows in (*self.edited, self.results.rows):
-            np.minimum.at(self.first, rows.prompt, rows.position)
-            np.maximum.at(self.last, rows.prompt, rows.position)
-        # An edit of a block's output needs that output, but not the block run again.
-        starts = [edit.block + (edit.site == "block") for edit in self.edits]
-        self.start = min(
-            [*starts, max(read.layers) + 1 if read.site == "block" else min(read.layers)]
-        )
-
-    def finish(self, done: Pass) -> None:
-        """Run every case whose prompt is in this pass."""
-        cases = np.flatnonzero(np.isin(self.prompt, done.members))
-        if not len(cases):
-            return
-        cases = cases[np.argsort(self.prompt[cases], kind="stable")]
-        prompt, budget = self.prompt[cases], self.network.budget
-        if isinstance(done.layout, Tree):
-            chunks = split_evenly(cases, np.cumsum((self.last - self.first + 1)[prompt]), budget)
-        else:
-            budget = 1 if self.network.mode == "single" else budget
-            chunks = [cases[batch] for batch in plan_batches(self.lengths[prompt], budget)]
-        shrinking(chunks, partial(self._run, done))
-
-    def _run(self, done: Pass, cases: Indices) -> None:
-        layout, resume = self._lay_out(done, self.prompt[cases])
-        slots = layout.slots
-        with ExitStack() as stack:
-            for edit, edited in zip(self.edits, self.edited, strict=True):
-                indices, local = rows_of(self.prompt[cases], edited)
-                rows = Rows(cases[local], edited.prompt[indices], edited.position[indices])
-                _attach(stack, self.network, edit, rows, slots[local, rows.position])
-            indices, local = rows_of(cases, self.results.rows)
-            wanted = slots[local, self.results.rows.position[indices]]
-            states = read_states(self.network, layout, self.read, wanted, resume)
-        self.results.put(indices, states)
-
-    def _lay_out(self, done: Pass, prompt: Indices) -> tuple[Tree | Padded, Resume | None]:
-        if isinstance(done.layout, Padded):
-            return pad([self.prompts[index] for index in prompt]), None
-        order = np.argsort(done.members)
-        members = order[np.searchsorted(done.members, prompt, sorter=order)]
-        tree, copied = branch(done.layout, members, self.first[prompt], self.last[prompt])
-        # A bypassed block must return its true output if that is read, or is an edit's input.
-        needed = {self.start - 1, self.start - 2, *self.read.layers}
-        outputs = {
-            block: done.outputs[block][:, copied] for block in needed if 0 <= block < self.start
-        }
-        return tree, Resume(self.start, outputs, done.memory)
+    A branch is wrong where blocks share keys, or mix tokens by other means than attention. The
+    slower layouts run the whole model with hooks, and need no such check.
+    """
+    runs = [Cases(network, prompts, intervention, read) for intervention in interventions]
+    prompt = max(prompts, key=len)
+    reach = len(prompt), max(read.layers)
+    new = {run.start: run for run in runs if not network.has_checked(run.start, reach)}
+    if new and network.mode == "tree":
+        with in_float32(network.half):
+            right = succeeds(partial(_branches_agree, prompt, [new[key] for key in sorted(new)]))
+        if not right:
+            network.fall_back()
+        for start in new:
+            network.mark_checked(start, reach)
+    return runs
 
 
-def _attach(stack: ExitStack, network: Network, edit: Edit, rows: Rows, slots: Indices) -> None:
-    inputs: list[Tensor] = []
+def _branches_agree(prompt: Tokens, runs: list[Cases]) -> bool:
+    """Try each run's places on one prompt, with edits of our own: a user's may be random."""
+    network, read, last = runs[0].network, runs[0].read, len(prompt) - 1
+    tree, whole = (Pass(np.array([0]), layout([prompt])) for layout in (grow_tree, pad))
+    places = np.array([min(1, last), last])
+    early, late = Passes(network, [prompt], Read(read.layers, -1, read.site), keep=True).forward(
+        tree, places
+    )
 
-    def apply(hidden: Tensor) -> Tensor:
-        flat, chosen = hidden.flatten(0, -2), torch.as_tensor(slots, device=hidden.device)
-        changed = edit.change(flat[chosen], rows, inputs.pop().flatten(0, -2)[chosen])
-        changed = changed.to(flat).expand(len(chosen), -1)
-        return flat.index_copy(0, chosen, changed).view(hidden.shape)
+    def edited(run: Cases, done: Pass, dose: float, at: int, until: int) -> Tensor:
+        def nudge(states: Tensor, _rows: Rows, _input: Tensor) -> Tensor:
+            return states + dose * states.roll(1, -1)
 
-    stack.enter_context(on_input(network.blocks[edit.block], inputs.append))
-    stack.enter_context(network.watching(edit.block, edit.site, apply))
+        edits = [replace(edit, change=nudge, positions=at) for edit in run.edits]
+        cases = Cases(network, [prompt], Intervention(edits), Read(read.layers, until, read.site))
+        cases.finish(done)
+        return torch.from_numpy(cases.results.array[0])
+
+    first, *others = runs
+    at = max(last - 1, 0)
+    return (
+        agree(edited(first, tree, 0.5, at, last), edited(first, whole, 0.5, at, last))
+        and agree(edited(first, tree, 0, int(places[0]), int(places[0])), early)
+        and all(agree(edited(run, tree, 0, last, last), late) for run in others)
+    )

@@ -1,6 +1,6 @@
 """One forward pass over one layout: no head, and no block after the last one read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
@@ -11,8 +11,8 @@ from torch import Tensor
 from claimtest.engine.attention import Memory, attending_over
 from claimtest.engine.hooks import Watcher, only_on
 from claimtest.engine.network import Network
-from claimtest.engine.packing import Padded, Tree
-from claimtest.engine.requests import Indices, Read
+from claimtest.engine.packing import Padded, Tree, grow_tree, pad
+from claimtest.engine.requests import Indices, Read, Tokens
 
 
 class _Finished(Exception):
@@ -30,6 +30,10 @@ class Resume:
     block: int = 0
     outputs: Mapping[int, Tensor] = field(default_factory=dict)
     memory: Memory | None = None
+
+
+def lay_out(network: Network, prompts: Sequence[Tokens]) -> Tree | Padded:
+    return grow_tree(prompts) if network.mode == "tree" else pad(prompts)
 
 
 @torch.no_grad()
@@ -59,13 +63,13 @@ def read_states(
             stack.enter_context(network.watching(layer, read.site, reader(layer)))
         stack.enter_context(network.bypassing(resume.block, resume.outputs))
         if isinstance(layout, Padded):
-            _run(network, input_ids=layout.ids, attention_mask=layout.mask.astype(int))
+            # One prompt alone is the model's own plain forward, which the checks rely on.
+            mask = {"attention_mask": layout.mask.astype(int)} if len(layout.ids) > 1 else {}
+            _run(network, input_ids=layout.ids, **mask)
         else:
             if 2 * len(slots) < len(layout.ids):
                 # After the last block's attention, no other row can affect those read.
-                for part in filter(
-                    None, [network.part(deepest, site) for site in ("heads", "mlp")]
-                ):
+                for part in network.anatomy.tokenwise(deepest):
                     stack.enter_context(only_on(part, torch.as_tensor(np.unique(slots))))
             attention = stack.enter_context(attending_over(layout, network.config, resume.memory))
             ids, positions = layout.ids[None], layout.positions[None]
@@ -76,8 +80,5 @@ def read_states(
 
 
 def _run(network: Network, **inputs: Indices) -> None:
-    tensors = {
-        name: torch.as_tensor(array, device=network.device) for name, array in inputs.items()
-    }
     with suppress(_Finished):
-        network.trunk(**tensors, use_cache=False)
+        network.forward(**inputs)

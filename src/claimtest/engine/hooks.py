@@ -27,12 +27,31 @@ def on_output(module: nn.Module, watch: Watcher) -> AbstractContextManager[objec
     return module.register_forward_hook(hook)
 
 
-def on_input(module: nn.Module, watch: Watcher) -> AbstractContextManager[object]:
-    def hook(_module: nn.Module, inputs: Any) -> Any:
-        hidden = watch(inputs[0])
-        return None if hidden is None else with_hidden(inputs, hidden)
+def first_input(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """The states that a module is called with. A few models pass them by name."""
+    return args[0] if args else kwargs.get("hidden_states")
 
-    return module.register_forward_pre_hook(hook)
+
+def on_input(module: nn.Module, watch: Watcher) -> AbstractContextManager[object]:
+    def hook(_module: nn.Module, args: Any, kwargs: Any) -> Any:
+        if (hidden := watch(first_input(args, kwargs))) is None:
+            return None
+        return ((hidden, *args[1:]), kwargs) if args else (args, kwargs | {"hidden_states": hidden})
+
+    return module.register_forward_pre_hook(hook, with_kwargs=True)
+
+
+@contextmanager
+def on_call(
+    module: nn.Module, keep: Callable[[Any], Any], record: Callable[[nn.Module, Any, Any], None]
+) -> Iterator[None]:
+    """After each call, `record` gets the module, what `keep` made of its input, and its output."""
+    kept: list[Any] = []
+    with (
+        on_input(module, lambda hidden: kept.append(keep(hidden))),
+        module.register_forward_hook(lambda _, __, output: record(module, kept.pop(), output)),
+    ):
+        yield
 
 
 @contextmanager

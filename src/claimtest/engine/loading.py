@@ -13,6 +13,7 @@ from transformers.activations import NewGELUActivation
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 from transformers.utils import logging
 
+from claimtest.engine.adapters import adapted
 from claimtest.engine.vetting import vet_files, vet_settings
 from claimtest.errors import ClaimtestError, ModelError
 
@@ -66,17 +67,7 @@ def load_weights(folder: Path, adapter: Path | None, **options: Any) -> Any:
             f"the checkpoint lacks {len(missing)} of the model's weights, such as {missing[0]}; "
             "they would be filled at random"
         )
-    return module if adapter is None else _merge(module, adapter)
-
-
-def _merge(module: Any, adapter: Path) -> Any:
-    if not (adapter / "adapter_model.safetensors").is_file():
-        raise ModelError(f"{adapter} has no adapter_model.safetensors")
-    try:
-        from peft import PeftModel
-    except ImportError:
-        raise ModelError("an adapter needs the peft package: pip install peft") from None
-    return PeftModel.from_pretrained(module, adapter).merge_and_unload()
+    return module if adapter is None else adapted(module, adapter)
 
 
 def fuse_activations(module: nn.Module) -> None:

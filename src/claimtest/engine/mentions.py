@@ -1,23 +1,51 @@
 """Where a piece of a prompt's text lies among its tokens."""
 
+import re
+import unicodedata
 from typing import Any
 
 from claimtest.data.table import Table
-from claimtest.engine.tokens import render
+from claimtest.engine.tokens import framed, tokenize
 from claimtest.errors import DataError
+
+# Scripts that put no space between words, or none before a word's particles.
+_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+_INSIDE_A_NUMBER = re.compile(r"(?<=\d)(?=\.\d)|(?<=\d\.)(?=\d)")
 
 
 def mentions(tokenizer: Any, table: Table, column: str) -> list[list[int]]:
-    """For each row, the positions of the last mention in its prompt of the text in `column`."""
-    texts, chat = render(tokenizer, table)
-    encoded = tokenizer(texts, add_special_tokens=not chat, return_offsets_mapping=True)
+    """For each row, the positions of the last mention in its prompt of the words in `column`."""
+    chat = framed(tokenizer, table)
+    texts = chat.texts if chat else list(table["prompt"])
+    offsets = tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True).offset_mapping
     found = []
-    for row, (text, offsets) in enumerate(zip(texts, encoded["offset_mapping"], strict=True)):
+    for row, ids in enumerate(tokenize(tokenizer, texts, chat=bool(chat))):
         prompt, mention = table["prompt"][row].strip(), table[column][row]
-        if not mention or mention not in prompt:
-            raise DataError(f'{table.origins[row]}: the {column} "{mention}" is not in the prompt')
+        if (place := _last_whole(prompt, mention)) is None:
+            inside = " as whole words" if mention and mention in prompt else ""
+            raise DataError(
+                f'{table.origins[row]}: the {column} "{mention}" is not in the prompt{inside}'
+            )
         # A chat template's own words must not count as a mention.
-        start = text.rindex(prompt) + prompt.rindex(mention)
-        end = start + len(mention)
-        found.append([place for place, (a, b) in enumerate(offsets) if a < end and b > start])
+        start = texts[row].index(prompt, chat.before if chat else 0) + place
+        spans = enumerate(offsets[row], len(ids) - len(offsets[row]))
+        found.append([token for token, (a, b) in spans if a < start + len(mention) and b > start])
     return found
+
+
+def _last_whole(text: str, words: str) -> int | None:
+    starts = [match.start() for match in re.finditer(f"(?={re.escape(words)})", text) if words]
+    whole = [at for at in starts if _between(text, at) and _between(text, at + len(words))]
+    return whole[-1] if whole else None
+
+
+def _between(text: str, place: int) -> bool:
+    """Whether `place` lies between two words, and not inside one."""
+    if _INSIDE_A_NUMBER.match(text, place):
+        return False
+    return place in (0, len(text)) or not all(map(_joins, text[place - 1 : place + 1]))
+
+
+def _joins(letter: str) -> bool:
+    in_a_word = letter == "_" or unicodedata.category(letter)[0] in "LMN"
+    return in_a_word and not unicodedata.name(letter, "").startswith(_UNSPACED)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from claimtest.data.table import Table
+from claimtest.data.source import Request
+from claimtest.data.table import Chat, Table
 from claimtest.digests import digest, source_digest
 from claimtest.engine import tokens as tokenizing
 from claimtest.engine.offline_tokenizer import offline_tokenizer, words_of
-from claimtest.engine.requests import Indices, Intervention, Read, Rows, Tokens
+from claimtest.engine.requests import Indices, Intervention, Read, Rows, Site, Tokens
 from claimtest.engine.runtime import Runtime
 from claimtest.engine.weights import Shape, Weights
 from claimtest.errors import DataError
 from claimtest.spec.card import Card
+from claimtest.spec.fields import Scale
 from claimtest.spec.layers import Layers, resolve_layers
 
 if TYPE_CHECKING:
@@ -109,7 +111,7 @@ class Model:
         return tokenizing.encode_answers(self.tokenizer, table, column, self.shape.context)
 
     def answer_ids(self, table: Table, column: str) -> Indices:
-        """The one token of each row's answer, after a space. A longer answer is an error."""
+        """The one token of each row's answer. A longer answer is an error."""
         answers = tokenizing.encode_answers(
             self.tokenizer, table, column, self.shape.context, always_spaced=True
         )
@@ -122,9 +124,13 @@ class Model:
                 )
         return np.array(answers)[:, 0]
 
-    def single_tokens(self, words: Sequence[str]) -> list[str]:
-        """Those of `words` that this model reads as one token after a space."""
-        return list(words) if self.card.random else self.remember(_single_tokens, words)
+    def single_tokens(self, words: Sequence[str], chat: Chat = False) -> list[str]:
+        """Those of `words` that this model reads as one token: after a space, or as a reply."""
+        return list(words) if self.card.random else self.remember(_single_tokens, words, chat)
+
+    def units(self, site: Site) -> list[int]:
+        """How many of a site each block has: its heads, or else 1 or 0. Stored."""
+        return self.remember(_units, site)
 
     def states(
         self, prompts: Sequence[Tokens], *, normed_last: bool = False
@@ -156,12 +162,27 @@ class Model:
         return intervene(self.network, prompts, interventions, read)
 
 
+def request(scale: Scale, models: Sequence[Model]) -> Request:
+    """What a data set needs to know, to pick answer words that suit all of `models`."""
+
+    def single(chat: Chat, words: Sequence[str]) -> list[str]:
+        for model in models:
+            words = model.single_tokens(words, chat)
+        return list(words)
+
+    return Request(scale, partial(single, False), partial(single, "if-available"))
+
+
+def _units(model: Model, site: Site) -> list[int]:
+    return [own[site].units if site in own else 0 for own in model.network.anatomy.joints]
+
+
 def _describe(model: Model) -> dict[str, Any]:
     return vars(model.weights.describe())
 
 
-def _single_tokens(model: Model, words: Sequence[str]) -> list[str]:
-    return tokenizing.single_tokens(model.tokenizer, words)
+def _single_tokens(model: Model, words: Sequence[str], chat: Chat) -> list[str]:
+    return tokenizing.single_tokens(model.tokenizer, words, chat)
 
 
 def _last_token_states(model: Model, prompts: Sequence[Tokens]) -> NDArray[np.float32]:

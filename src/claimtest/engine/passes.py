@@ -1,11 +1,12 @@
 """Cover a set of prompts with forward passes, in the fastest layout that is right for the model.
 
-A tree is silently wrong on some architectures, and on some only for long inputs. So the first
-pack always holds the shortest and the longest prompt, and both are checked against a plain
-forward. On a mismatch the layout falls back to padded batches, and then to single prompts.
+Some layouts go wrong only for long prompts, or for a short one beside a long one. So a pack whose
+lengths are new has its shortest and longest prompt checked against the model's own forward, and
+the first pack holds the extremes of them all. On a mismatch the layout falls back from trees to
+padded batches, and then to single prompts.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,19 +18,17 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from claimtest.engine.attention import Memory
-from claimtest.engine.forward import Resume, read_states
+from claimtest.engine.forward import Resume, lay_out, read_states
+from claimtest.engine.memory import shrinking, succeeds
 from claimtest.engine.network import Network
-from claimtest.engine.packing import Padded, Tree, grow_tree, pad, plan_batches, plan_trees
+from claimtest.engine.packing import Padded, Tree, pad, plan_batches, plan_trees
+from claimtest.engine.precision import HALF, agree, in_float32
 from claimtest.engine.requests import Indices, Read, Rows, Tokens, rows_of, select_rows
-from claimtest.errors import ClaimtestError, ModelError
-from claimtest.progress import track
-
-# The largest error, as a share of a state's length, that counts as rounding.
-TOLERANCE = {torch.float64: 1e-5, torch.float32: 1e-3, torch.float16: 2e-2, torch.bfloat16: 1e-1}
+from claimtest.errors import ModelError
 
 
 class _Mismatch(Exception):
-    """The layout disagrees with a plain forward."""
+    """The layout disagrees with the model's own forward."""
 
 
 @dataclass
@@ -54,7 +53,7 @@ class Results:
         require_finite(states)
         if self.read.reduce is not None:
             states = self.read.reduce(states, self.rows.take(indices))
-        if states.dtype in (torch.float16, torch.bfloat16):
+        if states.dtype in HALF:
             states = states.float()
         values = states.cpu().numpy()
         if not self.array.size:
@@ -67,25 +66,6 @@ def require_finite(states: Tensor) -> None:
     if states.mul(0).sum().isnan():
         advice = "; use --dtype=float32" if states.element_size() == 2 else ""
         raise ModelError(f"the model's states hold NaN or infinity{advice}")
-
-
-def shrinking(chunks: Iterable[Indices], work: Callable[[Indices], None]) -> None:
-    """Do `work` on each chunk, halving any that runs out of memory."""
-    for chunk in chunks:
-        try:
-            work(chunk)
-            continue
-        except RuntimeError as error:
-            if not _out_of_memory(error):
-                raise
-        if len(chunk) == 1:
-            raise ModelError("out of memory on a single prompt; use a larger device or --dtype")
-        shrinking(np.array_split(chunk, 2), work)
-
-
-def _out_of_memory(error: Exception) -> bool:
-    # Only CUDA's allocator has an exception of its own.
-    return any(words in str(error) for words in ("out of memory", "can't allocate memory"))
 
 
 def capture(network: Network, prompts: Sequence[Tokens], read: Read) -> NDArray[Any]:
@@ -109,47 +89,55 @@ class Passes:
         self.network, self.prompts, self.read, self.keep = network, prompts, read, keep
         self.lengths = np.array([len(prompt) for prompt in prompts])
         self.rows = select_rows(read.positions, np.arange(len(prompts)), self.lengths)
-        self.extremes = np.unique(np.argsort(self.lengths, kind="stable")[[0, -1]])
 
     def run(self, consume: Consumer) -> None:
+        every, work = np.arange(len(self.prompts)), partial(self._one, consume)
         while True:
             try:
-                return shrinking(track(self._packs(), "packs"), partial(self._one, consume))
+                return shrinking(self.network, every, self._packs, self._size, work)
             except _Mismatch:
-                self.network.mode = "padded" if self.network.mode == "tree" else "single"
+                self.network.fall_back()
 
-    def _packs(self) -> list[Indices]:
-        if self.network.mode == "single":
-            return list(np.arange(len(self.prompts))[:, None])
-        if self.network.mode == "tree":
-            packs = plan_trees(self.prompts, self.network.budget)
+    def _packs(self, members: Indices) -> list[Indices]:
+        network = self.network
+        if network.mode == "single":
+            return list(members[:, None])
+        if network.mode == "tree":
+            planned = plan_trees([self.prompts[member] for member in members], network.budget)
         else:
-            packs = plan_batches(self.lengths, self.network.budget)
-        rest = [pack[~np.isin(pack, self.extremes)] for pack in packs]
-        return [np.concatenate([rest[0], self.extremes]), *filter(len, rest[1:])]
+            planned = plan_batches(self.lengths[members], network.budget)
+        packs = [members[pack] for pack in planned]
+        if network.cramped:
+            return packs
+        extremes = members[self._extremes(members)]
+        rest = [pack[~np.isin(pack, extremes)] for pack in packs]
+        return [np.concatenate([rest[0], extremes]), *filter(len, rest[1:])]
+
+    def _extremes(self, members: Indices) -> Indices:
+        return np.unique(np.argsort(self.lengths[members], kind="stable")[[0, -1]])
+
+    def _lay_out(self, members: Indices) -> Tree | Padded:
+        return lay_out(self.network, [self.prompts[member] for member in members])
+
+    def _size(self, members: Indices) -> int:
+        return self._lay_out(members).ids.size
 
     def _one(self, consume: Consumer, members: Indices) -> None:
-        network, prompts = self.network, [self.prompts[member] for member in members]
-        done = Pass(members, grow_tree(prompts) if network.mode == "tree" else pad(prompts))
+        network, done = self.network, Pass(members, self._lay_out(members))
         indices, local = rows_of(members, self.rows)
         slots = done.layout.slots[local, self.rows.position[indices]]
-        checks = np.flatnonzero(np.isin(members, self.extremes) & (network.mode != "single"))
-        ends = done.layout.slots[checks, self.lengths[members[checks]] - 1]
-        try:
-            states = self._forward(done, np.concatenate([slots, ends]))
-        except Exception as error:
-            if not len(checks) or isinstance(error, ClaimtestError) or _out_of_memory(error):
-                raise
-            raise _Mismatch from error
-        if len(checks) and not self._checked_before():
-            for check, state in zip(checks, states[len(slots) :], strict=True):
-                self._check(prompts[check], state)
-            # A pack of one or two prompts says too little about how prompts affect each other.
-            if len(checks) == len(self.extremes) and len(members) > 2:
-                network.checked.add((network.mode, *self._reach()))
-        consume(done, indices, states[: len(slots)])
+        lengths = self.lengths[members]
+        reach = -lengths.min(), lengths.max(), max(self.read.layers)
+        if network.mode == "single" or network.has_checked("pass", reach):
+            return consume(done, indices, self.forward(done, slots))
+        found: list[Tensor] = []
+        if not succeeds(partial(self._checked_forward, done, slots, found)):
+            raise _Mismatch
+        network.mark_checked("pass", reach)
+        return consume(done, indices, found[0])
 
-    def _forward(self, done: Pass, slots: Indices) -> Tensor:
+    def forward(self, done: Pass, slots: Indices) -> Tensor:
+        """The states at the flat rows `slots` of a pass, which is filled in if it is to be kept."""
         with ExitStack() as stack:
             if self.keep:
                 for block in range(max(self.read.layers) + 1):
@@ -158,20 +146,21 @@ class Passes:
             resume = Resume(memory=done.memory if self.keep else None)
             return read_states(self.network, done.layout, self.read, slots, resume)
 
-    def _reach(self) -> tuple[int, int, int]:
-        """How short, how long and how deep this work goes; each is larger the further it goes."""
-        return -self.lengths.min(), self.lengths.max(), max(self.read.layers)
-
-    def _checked_before(self) -> bool:
-        return any(
-            mode == self.network.mode and all(np.greater_equal(reach, self._reach()))
-            for mode, *reach in self.network.checked
-        )
-
-    def _check(self, prompt: Tokens, state: Tensor) -> None:
-        network = self.network
-        plain = read_states(network, pad([prompt]), self.read, np.array([len(prompt) - 1]))[0]
-        require_finite(plain)
-        error, size = (state - plain).float().norm(dim=-1), plain.float().norm(dim=-1)
-        if not (error <= TOLERANCE[network.dtype] * size).all():
-            raise _Mismatch
+    def _checked_forward(self, done: Pass, slots: Indices, found: list[Tensor]) -> bool:
+        """Put the states at `slots` in `found`, and say whether the pack's extremes are right."""
+        network, extremes = self.network, self._extremes(done.members)
+        witnesses = done.members[extremes]
+        last = self.lengths[witnesses] - 1
+        states = self.forward(done, np.concatenate([slots, done.layout.slots[extremes, last]]))
+        found.append(states[: len(slots)])
+        ends = states[len(slots) :]
+        with in_float32(network.half):
+            if network.half:
+                layout = self._lay_out(witnesses)
+                ends = read_states(network, layout, self.read, layout.slots[range(len(last)), last])
+            own = [
+                read_states(network, pad([self.prompts[witness]]), self.read, end)
+                for witness, end in zip(witnesses, last[:, None], strict=True)
+            ]
+            require_finite(expected := torch.cat(own))
+            return agree(ends, expected)

@@ -7,6 +7,7 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor
 
+from claimtest.engine.precision import forbid_shortcuts
 from claimtest.engine.requests import Indices
 from claimtest.engine.resuming import Checkpoint
 from claimtest.errors import DataError, ModelError
@@ -25,6 +26,7 @@ def pretrain(
     checkpoint: Checkpoint,
 ) -> dict[str, Any]:
     """The `weights` with the lowest held-out loss, and each check's step and two losses."""
+    forbid_shortcuts()
     context = module.config.max_position_embeddings
     if (shortest := min(len(train), len(held_out))) <= context:
         raise DataError(

@@ -55,8 +55,7 @@ def block_outputs(
             stack.enter_context(network.watching(layer, "block", partial(read, layer)))
         if trunk is not None:
             stack.enter_context(network.bypassing(trunk[0] + 1, dict([trunk])))
-        ids = torch.as_tensor(tokens, device=network.device)
-        network.trunk(input_ids=ids, use_cache=False)
+        network.forward(input_ids=tokens)
     return [found[layer] for layer in layers]
 
 
@@ -74,7 +73,7 @@ def masked_loss(
     last = len(network.blocks) - 1
     passage, position = torch.as_tensor(np.stack(mask.nonzero()), device=network.device)
     with ExitStack() as stack:
-        for part in filter(None, [network.part(last, site) for site in ("heads", "mlp")]):
+        for part in network.anatomy.tokenwise(last):
             stack.enter_context(_only_at(part, passage, position))
         [states] = block_outputs(network, tokens, [last], scaffold, trunk)
     targets = torch.as_tensor(tokens[:, 1:][mask], device=network.device)
@@ -109,7 +108,7 @@ def trunk_outputs(network: Network, tokens: Indices, block: int) -> Tensor:
 
 def _log_probabilities(network: Network, states: Tensor) -> Iterator[Tensor]:
     """For last-block states (..., width), a few rows at a time: all at once can be gigabytes."""
-    for rows in states.flatten(0, -2).split(network.budget // 4):
+    for rows in states.flatten(0, -2).split(1 + network.budget // 4):
         require_finite(rows)
         logits = network.logits(rows)
         yield logits.log_softmax(dim=-1, dtype=torch.promote_types(logits.dtype, torch.float32))
@@ -118,7 +117,7 @@ def _log_probabilities(network: Network, states: Tensor) -> Iterator[Tensor]:
 @torch.no_grad()
 def token_losses(network: Network, states: Tensor | NDArray[Any], targets: Indices) -> NDArray[Any]:
     """The cross-entropy of each target (...), read out from last-block states (..., width)."""
-    ids = torch.as_tensor(targets, device=network.device).flatten().split(network.budget // 4)
+    ids = torch.as_tensor(targets, device=network.device).flatten().split(1 + network.budget // 4)
     chunks = _log_probabilities(network, torch.as_tensor(states, device=network.device))
     losses = [-chunk.gather(1, own[:, None]) for chunk, own in zip(chunks, ids, strict=True)]
     return torch.cat(losses).numpy(force=True).reshape(targets.shape)

@@ -87,7 +87,9 @@ def intervene(
     for trunk in reversed(_kept.get(network, [])):
         places = np.array([place.get(prompt, -1) for prompt in trunk.prompts])
         if trunk.serves(interventions, read) and np.isin(range(len(prompts)), places).all():
-            runs = [edits.Cases(network, prompts, each, read) for each in interventions]
+            runs = edits.checked_cases(network, prompts, interventions, read)
+            if network.mode != "tree":
+                break
             for done in trunk.passes:
                 for run in runs:
                     run.finish(replace(done, members=places[done.members]))

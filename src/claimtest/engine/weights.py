@@ -15,9 +15,15 @@ from claimtest.engine.runtime import Runtime
 from claimtest.errors import ModelError
 from claimtest.progress import announce
 from claimtest.spec.card import Card, Training
+from claimtest.spec.evidence import LAYOUTS, Layout
 
 if TYPE_CHECKING:
     from claimtest.engine.network import Network
+
+
+def slower(name: str, layout: Layout) -> str:
+    how = {"padded": "in padded batches", "single": "one prompt at a time"}[layout]
+    return f"{name} runs {how}, since a faster layout disagreed with its own forward pass."
 
 
 @dataclass(frozen=True)
@@ -136,7 +142,21 @@ class Weights:
         with explaining(self.name):
             return bytes_needed(self.config(), **self.options())
 
+    @property
+    def layout(self) -> Layout:
+        """The slowest layout that these weights have needed. Stored, as the results are."""
+        return self.runtime.store.read(self._layout_key) or "tree"
+
+    @property
+    def _layout_key(self) -> str:
+        return digest("layout", self.digest, self.runtime.fingerprint)
+
+    def _fell_back(self, layout: Layout) -> None:
+        self.runtime.once((self.name, layout), lambda: announce(slower(self.name, layout)))
+        self.runtime.store.write(self._layout_key, max(layout, self.layout, key=LAYOUTS.index))
+
     def load(self) -> Network:
+        from claimtest.engine.admission import admit
         from claimtest.engine.loading import explaining, fuse_activations, load_weights
         from claimtest.engine.network import Network
         from claimtest.engine.pretraining import fill
@@ -156,4 +176,4 @@ class Weights:
             else:
                 module = load_weights(folder, self.adapter, device_map=device, **options)
             fuse_activations(module)
-            return Network(module)
+            return admit(Network(module, self._fell_back))

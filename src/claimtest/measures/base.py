@@ -7,9 +7,9 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from claimtest.data.source import DataSource, Request
+from claimtest.data.source import DataSource
 from claimtest.data.table import Table
-from claimtest.engine.model import Model
+from claimtest.engine.model import Model, request
 from claimtest.registry import Registry
 from claimtest.spec.fields import Scale, Strict
 from claimtest.spec.figures import Figure
@@ -46,7 +46,7 @@ class Trial:
 
     def on(self, source: DataSource) -> Self:
         """The same trial on other data."""
-        data = source.load(Request(self.scale, self.model.single_tokens))
+        data = source.load(request(self.scale, [self.model]))
         return replace(self, model=self.model.reading(data), data=data)
 
     def content(self) -> object:

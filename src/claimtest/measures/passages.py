@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from claimtest.data.corpora import Part, part_of, word_start
 from claimtest.engine.requests import Indices
+from claimtest.engine.tokens import tokenize
 from claimtest.errors import DataError
 from claimtest.measures.base import Trial
 
@@ -74,7 +75,7 @@ def _cut(tokenizer: Any, span: str, length: int, rng: np.random.Generator) -> li
     """A passage from a random place in `span`. Only its neighbourhood is tokenised."""
     start = word_start(span, int(rng.random() * max(0, len(span) - AMPLE * length)))
     for text in (span[start : start + AMPLE * length], span):
-        ids = tokenizer(text, truncation=False, verbose=False)["input_ids"]
+        (ids,) = tokenize(tokenizer, [text])
         if len(ids) > length:  # The last token may be part of a word, so one more is asked for.
             return ids[:length]
     return None

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from claimtest.data.source import DataSource, Request
+from claimtest.data.source import DataSource
 from claimtest.data.table import Table
 from claimtest.digests import digest, source_digest
-from claimtest.engine.model import Model
+from claimtest.engine.model import Model, request
 from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, DataError, ModelError, Undecidable
 from claimtest.measures.base import Measure, Params, Result, Trial
@@ -136,14 +136,9 @@ class Bench:
     def trial(self, setup: Setup, draw: int = 0, draws: int = 0) -> Trial:
         models, source = self.models(setup, draw), self.source(setup)
 
-        def single_tokens(words: Any) -> list[str]:
-            for model in models:
-                words = model.single_tokens(words)
-            return words
-
         # A built-in set picks its answer words by the tokenizers, which the cards decide.
         key = repr((source, setup.scale, [model.card for model in models]))
-        table = self.tables.pop(key, None) or source.load(Request(setup.scale, single_tokens))
+        table = self.tables.pop(key, None) or source.load(request(setup.scale, models))
         self.tables[key] = table
         if len(self.tables) > TABLES_KEPT:
             del self.tables[next(iter(self.tables))]

@@ -1,6 +1,6 @@
 """The evidence file, from which every report is rendered."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
@@ -13,6 +13,9 @@ ClaimVerdict = Literal["supported", "refuted", "inconclusive", "error"]
 AuditVerdict = Literal["survived", "failed", "undecided", "moot", "error"]
 Verdict = ClaimVerdict | AuditVerdict
 Standing = Literal["replication", "reconstruction", "extension"]
+Layout = Literal["tree", "padded", "single"]
+LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+"""How prompts share a forward pass, from the fastest way to the slowest."""
 
 
 class Statistic(Strict):
@@ -39,6 +42,8 @@ class Provenance(Strict):
     seed: int = 0
     device: str = ""
     dtype: str = ""
+    layout: Layout = "tree"
+    """The slowest layout that the row's models have needed in this dtype."""
     versions: dict[str, str] = Field(default_factory=dict)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from claimtest.engine.lessons import Lesson
 from claimtest.engine.requests import Indices
+from claimtest.engine.tokens import tokenize
 from claimtest.measures.base import Trial
 from claimtest.measures.conductor import phases
 from claimtest.measures.conductor.experiments import ScaffoldParams, size_note
@@ -91,7 +92,7 @@ class Run:
 
     def prompting(self, purpose: str = "samples", count: int | None = None) -> Prompting:
         texts = [PROMPTS[row % len(PROMPTS)] for row in range(count or self.params.samples)]
-        prompts = self.trial.model.tokenizer(texts)["input_ids"]
+        prompts = tokenize(self.trial.model.tokenizer, texts)
         return Prompting(prompts, self.params.sample_length, int(self.rng(purpose).integers(2**31)))
 
     @cached_property

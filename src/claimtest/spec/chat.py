@@ -1,0 +1,43 @@
+"""Whether, and how, prompts go inside the model's chat template."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import Field, WrapValidator, field_validator
+
+from claimtest.spec.fields import Strict, Text
+
+# What `apply_chat_template` would take for itself, and not hand to the template.
+_RESERVED = re.compile(
+    r"self|conversations?|messages|chat_template|add_generation_prompt|continue_final_message"
+    r"|tokenize|tokenizer_kwargs|padding|truncation|max_length|return_\w+"
+)
+
+
+class ChatOptions(Strict):
+    system: Text | None = None
+    """A system prompt, which comes before every prompt."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Variables of the template, such as `enable_thinking`. By default reasoning is off."""
+
+    @field_validator("options")
+    @classmethod
+    def _only_variables(cls, options: dict[str, Any]) -> dict[str, Any]:
+        if taken := [name for name in options if _RESERVED.fullmatch(name)]:
+            raise ValueError(f'"{taken[0]}" is set by claimtest, and is no option of a template')
+        return options
+
+
+def _one_message(value: object, validate: Callable[[object], object]) -> object:
+    if isinstance(value, dict):
+        return ChatOptions.model_validate(value)
+    try:
+        return validate(value)
+    except ValueError:
+        raise ValueError(
+            f"expected true, false or {{system: ..., options: ...}}; found {value!r:.60}"
+        ) from None
+
+
+ChatSetting = Annotated[bool | ChatOptions, WrapValidator(_one_message)]
