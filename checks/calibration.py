@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from checks import coin_flips
 from checks.studies import BEYOND, NOISES, STUDIES, Noise, Study
 from claimtest.measures.base import Result
 from claimtest.run.auditing import outranks
@@ -87,7 +88,8 @@ def main() -> int:
         study = STUDIES["mean"]
         rates = [cell(study, noise, n, recheck=False)[0] for n in study.sizes]
         show("mean", kind, study.sizes, percents(rates))
-    return int(worst > LIMIT)
+    print("Labels that are coin flips, through the measures themselves:")
+    return int(not coin_flips.main() or worst > LIMIT)
 
 
 if __name__ == "__main__":

@@ -10,14 +10,14 @@ a block's tensor is taken for a tuple:
   old: output if isinstance(output, Tensor) else output[0]
   new: output[0]
 a missing final norm passes:
-  file: engine/network.py
+  file: engine/anatomy.py
   tests: engine/test_weights.py -k final_norm
-  old: _child(self.trunk, "final norm")) is None
-  new: _child(self.trunk, "final norm")) is False
+  old: _child(trunk, "final norm")) is None
+  new: _child(trunk, "final norm")) is False
 the logit cap is dropped:
   file: engine/network.py
   tests: engine/test_passes.py -k models_logits and gemma
-  old: self.module(ids, attention_mask=mask, use_cache=False).logits[:, 0]
+  old: self.forward(input_ids=ids, attention_mask=torch.ones_like(ids))[:, 0]
   new: self.head(self.final_norm(states))
 missing weights are filled at random:
   file: engine/loading.py
@@ -34,18 +34,18 @@ the last token is read from the padding:
 a chat template doubles the BOS:
   file: engine/tokens.py
   tests: engine/test_tokens.py
-  old: add_special_tokens=not chat
-  new: add_special_tokens=True
+  old: '"add_special_tokens": False'
+  new: '"add_special_tokens": True'
 an answer that merges with its prompt passes:
   file: engine/tokens.py
   tests: engine/test_tokens.py
   old: "ids[: len(prompt)] != prompt or len(ids) == len(prompt)"
   new: "False"
 a chat template reads the clock:
-  file: engine/tokens.py
+  file: engine/chat.py
   tests: engine/test_tokens.py
-  old: _without_clock(tokenizer.get_chat_template())
-  new: tokenizer.get_chat_template()
+  old: _without_clock(tokenizer.get_chat_template(
+  new: (tokenizer.get_chat_template(
 
 # Fast paths
 the mask is 0 and 1:
@@ -66,8 +66,15 @@ the prefix cache grows when used:
 a tree is never checked against a plain forward:
   file: engine/passes.py
   tests: engine/test_passes.py -k goes_wrong
-  old: if not (error <= TOLERANCE[network.dtype] * size).all()
-  new: if False
+  old: return agree(ends, expected)
+  new: return True
+branches are never checked against hooks:
+  {file: engine/edits.py, tests: engine/test_layouts.py -k shared_keys, old: if not right, new: if False}
+half precision is checked in half precision:
+  file: engine/precision.py
+  tests: engine/test_layouts.py -k half_precision
+  old: _Widening() if half else
+  new: nullcontext() if half else
 
 # Numbers and state
 NaN states pass:
@@ -83,12 +90,12 @@ the checkpoint's dtype is kept:
 dropout stays on:
   {file: engine/network.py, tests: engine/test_passes.py -k bit_equal and gpt2, old: module.eval(), new: module.train()}
 an edit's hook is never removed:
-  file: engine/edits.py
+  file: engine/cases.py
   tests: engine/test_edits.py -k hooks_as_they_were
   old: stack.enter_context(network.watching(edit.block, edit.site, apply))
   new: network.watching(edit.block, edit.site, apply)
 an edit never lands:
-  file: engine/edits.py
+  file: engine/cases.py
   tests: engine/test_edits.py -k zero_vector
   old: flat.index_copy(0, chosen, changed).view(hidden.shape)
   new: hidden
@@ -104,7 +111,17 @@ intervals ignore a score's limits:
   old: if estimate.limits is None
   new: if True
 a share has a t interval:
-  {file: stats/intervals.py, tests: stats/test_verdicts.py, old: if estimate.counted, new: if False}
+  {file: stats/intervals.py, tests: stats/test_verdicts.py, old: "    if estimate.counted:", new: "    if False:"}
+an interval leaves out the fit:
+  file: stats/intervals.py
+  tests: stats/test_refits.py
+  old: fit = reach_of_fit(estimate, tail)
+  new: fit = 0.0
+no spread is certainty:
+  file: stats/intervals.py
+  tests: stats/test_no_spread.py
+  old: elif estimate.flat or estimate.room is not None or
+  new: elif
 four groups are enough:
   {file: stats/intervals.py, tests: stats/test_verdicts.py, old: '"groups": 5', new: '"groups": 4'}
 several requirements are not corrected for:
@@ -136,7 +153,7 @@ outranks always looks upward:
   old: rank_p(sign * real, sign * np.array(draws))
   new: rank_p(real, draws)
 every draw is the first:
-  file: run/auditing.py
+  file: run/draws.py
   tests: run/test_runner.py
   old: bench.measure(setup, draw) for
   new: bench.measure(setup) for
@@ -152,11 +169,11 @@ an inconclusive precondition counts as met:
   new: precondition.verdict == "refuted"
 
 # Baselines
-a baseline matches on other data:
+other data pass a baseline:
   file: report/baseline.py
   tests: report/test_baseline.py
-  old: ", row.provenance.data_digest"
-  new: ""
+  old: "if a.data_digest != b.data_digest:"
+  new: "if False:"
 a changed verdict passes:
   file: plugin/passing.py
   tests: plugin/test_session.py -k with_a_baseline
@@ -184,8 +201,10 @@ the key leaves out the arguments:
 a damaged entry is an error:
   file: store.py
   tests: test_store.py
-  old: (OSError, SafetensorError, KeyError, ValueError)
+  old: (OSError, SafetensorError, KeyError, ValueError, TypeError, AttributeError)
   new: OSError
+a flipped bit is not noticed:
+  {file: store.py, tests: test_store.py, old: "!= digest(key, arrays).encode()", new: "is None"}
 processes compute one entry side by side:
   file: store.py
   tests: test_store.py

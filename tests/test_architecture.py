@@ -7,7 +7,7 @@ import claimtest
 
 PACKAGE = Path(claimtest.__file__).parent
 LEVELS = [
-    {"errors", "progress", "registry", "digests"},
+    {"errors", "progress", "registry", "digests", "code_digests"},
     {"spec", "store"},
     {"data", "stats"},
     {"engine"},

@@ -1,6 +1,78 @@
+"""An edit to any code that a measure can reach computes it again."""
+
+import sys
+from pathlib import Path
 from runpy import run_path
 
-from claimtest.digests import source_digest
+import pytest
+
+import claimtest
+from claimtest.code_digests import source_digest
+from planted import tiny_model
+
+CLAIM = {"statement": "So.", "data": "none", "measure": "mine", "require": {"x": {"above": 0}}}
+CONFTEST = """
+import functools, importlib, importlib.metadata, runpy, sys, torch
+from claimtest import Measure, Params, Result, Stat, exact
+pytest_plugins = ["claimtest.plugin"]
+sys.path.insert(0, "lib")
+
+def plain(function):
+    return lambda trial, params: function(trial, params)
+
+@Measure("mine", Params, {{"x": Stat("A number.")}})
+{decorator}
+def mine(trial, params):
+    return Result({{"x": exact({value})}})
+"""
+
+
+@pytest.fixture
+def value(new_workspace, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
+    Path("lib").mkdir()
+
+    def value(expression, decorator=""):
+        Path("conftest.py").write_text(CONFTEST.format(decorator=decorator, value=expression))
+        return claimtest.run_claim(CLAIM, tiny_model()).statistics["x"].value
+
+    yield value
+    sys.modules.pop("far_helper", None)
+    sys.path_importer_cache.pop("lib", None)
+
+
+@pytest.mark.parametrize("decorator", ["@torch.no_grad()", "@plain", "@functools.partial"])
+def test_under_a_decorator(value, decorator):
+    assert [value(1, decorator), value(2, decorator)] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "reach", ['importlib.import_module("far_helper").N', 'runpy.run_path("lib/far_helper.py")["N"]']
+)
+def test_in_a_helper_that_no_import_statement_names(value, reach):
+    Path("lib/draft.py").write_text("def unfinished(")
+    for number in 1, 2:
+        Path("lib/far_helper.py").write_text(f"N = {number}")
+        assert value(reach) == number
+
+
+def test_after_an_upgrade_of_any_library(value, tmp_path_factory, monkeypatch):
+    (record := tmp_path_factory.mktemp("site-packages") / "other.dist-info").mkdir()
+    monkeypatch.syspath_prepend(record.parent)
+    for version in 1, 2:
+        (record / "METADATA").write_text(f"Name: other\nVersion: {version}\n")
+        assert value('int(importlib.metadata.version("other"))') == version
+
+
+def test_every_result_is_keyed_on_peft_and_what_it_loads_with():
+    assert {"peft", "accelerate", "safetensors"} <= tiny_model().runtime.versions.keys()
+
+
+def test_a_notebooks_function_under_a_librarys_decorator_is_never_stored():
+    cell = {}
+    exec("import torch\n@torch.no_grad()\ndef score(): return 1", cell)
+    assert source_digest(cell["score"]) is None
 
 
 def test_a_file_edited_and_run_again_in_one_process_gets_another_digest(tmp_path):

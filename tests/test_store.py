@@ -1,3 +1,4 @@
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module, invalidate_caches
@@ -6,8 +7,9 @@ from threading import Barrier
 import numpy as np
 import pytest
 
-from claimtest import digests
-from claimtest.digests import digest, source_digest
+from claimtest import code_digests
+from claimtest.code_digests import source_digest
+from claimtest.digests import digest
 from claimtest.errors import ClaimtestError
 from claimtest.store import Store
 
@@ -86,5 +88,27 @@ def test_code_is_keyed_on_what_it_imports_and_not_on_its_comments(tmp_path, monk
 
 def test_code_edited_since_the_process_began_is_keyed_apart(monkeypatch):
     settled = source_digest.__wrapped__(digest)
-    monkeypatch.setattr(digests, "_STARTED", 1.0)
+    monkeypatch.setattr(code_digests, "_STARTED", 1.0)
     assert source_digest.__wrapped__(digest) != settled
+
+
+def test_no_flipped_bit_changes_what_is_read(tmp_path):
+    store, value = Store(tmp_path), {"x": np.arange(3.0), "verdict": [1.5, "low"]}
+    store.write("key", value)
+    whole = store.path("key").read_bytes()
+    for bit in range(8 * len(whole)):
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << bit % 8
+        store.path("key").write_bytes(damaged)
+        assert (found := store.read("key")) is None or repr(found) == repr(value)
+
+
+@pytest.mark.parametrize("umask", [0o002, 0o077])
+def test_entries_and_locks_follow_the_umask(tmp_path, umask):
+    before = os.umask(umask)
+    try:
+        Store(tmp_path).remember("key", lambda: 1)
+    finally:
+        os.umask(before)
+    modes = {file.stat().st_mode & 0o777 for file in tmp_path.rglob("*") if file.is_file()}
+    assert modes == {0o666 & ~umask}

@@ -11,6 +11,7 @@ published:
   llama: {residual: 0.708, shuffled_residual: 0.692}
   gemma: {residual: 0.716, shuffled_residual: 0.524}
 deviations:
+  - On 12 blocks the paper's rule ends on the final-normed layer, which it does in none of the paper's models. GPT-2 and Pythia are read at the four layers before it. This was changed after a run that included it.
   - The prompts are rebuilt in other words, with the structure of the paper's 432.
   - The shuffled mean is exact, over all orders, where the paper's tables suggest a single shuffle.
   - Llama's window has only one other order. Its published values are restated against the mean of
@@ -19,5 +20,7 @@ remarks:
   - In the authors' tables shuffled orders have the smaller residual.
   - A geodesic on the sphere is an arc, so its own residual is not 0.
 override:
-  smoke: {measure: {top_k: 20, layers: "50%..last"}}
+  smoke: {measure: {top_k: 20, layers: "40%..-2"}}
+  gpt2: {measure: {layers: 7..10}}
+  pythia: {measure: {layers: 7..10}}
 audits: [true-geodesic, all-layers]

@@ -1,19 +1,11 @@
-"""Content hashes of values, files and source code: the keys of the store."""
+"""Content hashes of values and files: the keys of the store."""
 
-import ast
 import hashlib
-import inspect
-import sys
-import time
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel
-
-_PACKAGE_ROOT = Path(__file__).parent.parent
-_STARTED = time.time()
 
 
 def digest(*values: object) -> str:
@@ -25,14 +17,14 @@ def digest(*values: object) -> str:
     return hasher.hexdigest()[:32]
 
 
-def _pieces(value: object) -> Iterator[bytes]:
+def _pieces(value: object) -> Iterator[bytes | memoryview]:
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, str | int | float | bytes | range):
         yield repr(value).encode(errors="backslashreplace")
     elif isinstance(value, np.ndarray) and value.dtype != object:
         yield f"{value.dtype}{value.shape}".encode()
-        yield value.tobytes()
+        yield np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
     elif isinstance(value, list | tuple | np.ndarray):
         items = list(value)
         if all(type(item) in (int, str) for item in items):
@@ -60,51 +52,3 @@ def path_digest(path: Path) -> str:
         return digest({child.name: child for child in path.iterdir()})
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@cache
-def source_digest(function: Callable[..., object]) -> str | None:
-    """Hash the code that `function` can reach: its file and, in turn, the files that one imports
-    from claimtest or from its own project. None if it has no file, as in a notebook."""
-    start = Path(inspect.getfile(function))
-    if not start.is_file():
-        return None
-    package = getattr(sys.modules.get(function.__module__), "__package__", None)
-    roots = frozenset([_PACKAGE_ROOT, start.parents[package.count(".") + 1 if package else 0]])
-    pending, found = [start], {}
-    while pending:
-        if (path := pending.pop()) not in found:
-            found[path], imported = _parse(path.read_bytes(), path, roots)
-            pending += imported
-    # After an edit the code in memory may not be that on disk, so no other process may trust it.
-    edited = any(_STARTED < path.stat().st_mtime <= time.time() for path in found)
-    return digest(function.__qualname__, sorted(found.values()), edited and _STARTED)
-
-
-@cache
-def _parse(source: bytes, path: Path, roots: frozenset[Path]) -> tuple[str, list[Path]]:
-    """A hash of the code without its comments or layout, and the files that it imports."""
-    tree = ast.parse(source)
-    imports = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            imports += [(0, alias.name) for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            module = node.module or ""
-            imports += [(node.level, f"{module}.{alias.name}") for alias in node.names]
-            imports.append((node.level, module))
-    return digest(ast.dump(tree)), _files_named(set(imports), path, roots)
-
-
-def _files_named(
-    imports: set[tuple[int, str]], importer: Path, roots: frozenset[Path]
-) -> list[Path]:
-    stems = [
-        root.joinpath(*name.split("."))
-        for level, name in imports
-        for root in ([importer.parents[level - 1]] if level else roots)
-        # Where claimtest is installed, its neighbours are libraries, keyed by their versions.
-        if level or root != _PACKAGE_ROOT or name.partition(".")[0] == "claimtest"
-    ]
-    candidates = [path for stem in stems for path in (Path(f"{stem}.py"), stem / "__init__.py")]
-    return [path for path in candidates if path.is_file()]

@@ -22,6 +22,7 @@ class Registry(Mapping[str, T]):
         self._package = package
         self._entries: dict[str, T] = {}
         self._shipped: dict[str, str] = {}
+        self._replaced: set[str] = set()
 
     def add(self, name: str, entry: T, module: str) -> None:
         """Register `entry`. One from a workspace's module replaces a shipped one of that name."""
@@ -31,6 +32,11 @@ class Registry(Mapping[str, T]):
             self._entries.setdefault(name, entry)
         else:
             self._entries[name] = entry
+            self._replaced.add(name)
+
+    def ships(self, name: str) -> bool:
+        """Whether the entry is claimtest's own."""
+        return name in self._shipped and name not in self._replaced
 
     def __getitem__(self, name: str) -> T:
         _import_all(self._package)

@@ -1,4 +1,4 @@
-"""The content-addressed cache: one safetensors file an entry, file locks and atomic renames."""
+"""The cache: one safetensors file an entry, with a checksum, renamed into place."""
 
 import json
 import os
@@ -14,11 +14,12 @@ from platformdirs import user_cache_path
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
+from claimtest.digests import digest
 from claimtest.errors import ClaimtestError
 
 T = TypeVar("T")
 
-_OUTLINE = "outline"
+_OUTLINE, _CHECKSUM = "outline", "checksum"
 
 
 @contextmanager
@@ -27,7 +28,10 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
+        scratch.touch()
+        mode = scratch.stat().st_mode  # What the umask gives. Safetensors would make it private.
         yield scratch
+        scratch.chmod(mode)
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         scratch.replace(path)
@@ -64,9 +68,11 @@ class Store:
         """The entry under `key`, or None if it is missing or damaged."""
         try:
             arrays = load_file(self.path(key))
-            value = _join(json.loads(arrays[_OUTLINE].tobytes()), arrays)
-        except (OSError, SafetensorError, KeyError, ValueError):
+            if arrays.pop(_CHECKSUM).tobytes() != digest(key, arrays).encode():
+                return None
+        except (OSError, SafetensorError, KeyError, ValueError, TypeError, AttributeError):
             return None
+        value = _join(json.loads(arrays[_OUTLINE].tobytes()), arrays)
         with suppress(OSError):  # Pruning goes by last use; a read-only store is still a store.
             os.utime(self.path(key))
         return value
@@ -76,6 +82,7 @@ class Store:
         arrays: dict[str, Any] = {}
         outline = json.dumps(_split(value, arrays))
         arrays[_OUTLINE] = np.frombuffer(outline.encode(), np.uint8)
+        arrays[_CHECKSUM] = np.frombuffer(digest(key, arrays).encode(), np.uint8)
         with self._writing(), replacing(self.path(key)) as scratch:
             save_file(arrays, scratch)
         return _join(json.loads(outline), arrays)

@@ -50,22 +50,26 @@ def test_groups_and_splits_are_previewed(claimtest, write):
 
 
 def test_what_is_read_as_typed_but_seldom_meant_is_noted(claimtest, write):
-    write(rows=ROWS + "a\xa0b,X,y,test\nabcde ,x,y,test\nab,x,y,train\n")
+    write(rows=ROWS + "a\xa0z,X,y,test\nabcde ,x,y,test\nab,x,y,train\n")
     said = claimtest("check", "claims/rows.csv")
     assert (
-        "invisible character changes the tokens in 1 prompt, first at claims/rows.csv:5" in said.out
+        "invisible character changes the tokens in 1 of the prompts, first at claims/rows.csv:5"
+        in said.out
     )
-    assert "trailing space changes the tokens in 1 prompt, first at claims/rows.csv:6" in said.out
-    assert 'lead has "X" and "x"' in said.out
-    assert "1 row repeats" in said.out
+    assert (
+        "trailing space changes the tokens in 1 of the prompts, first at claims/rows.csv:6"
+        in said.out
+    )
+    assert '"lead" has "X" and "x"' in said.out
+    assert "1 of the rows repeats" in said.out
     assert said.status == 0
 
 
 def test_a_column_of_ones_own_and_a_lack_of_groups_are_noted(claimtest, write):
     write(rows="prompt,Kind\na,Tool\nb,tool\n")
     said = claimtest("check", "claims/rows.csv").out
-    assert 'kind has "Tool" and "tool"' in said
-    assert "each prompt counts as independent" in said
+    assert '"kind" has "Tool" and "tool"' in said
+    assert "Each prompt counts as independent" in said
     write(rows="prompt,group\na,1\nb,1\n")
     assert "independent" not in claimtest("check", "claims/rows.csv").out
 

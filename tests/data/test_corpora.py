@@ -58,5 +58,6 @@ def test_a_corpus_with_no_text_or_with_options_is_refused(tmp_path):
     (tmp_path / "blank.txt").write_text("\n")
     with pytest.raises(DataError, match=r"blank\.txt has no text"):
         load(tmp_path)
+    (tmp_path / "blank.txt").write_text("Some text.")
     with pytest.raises(DataError, match="takes no other options"):
         load(tmp_path, chat=True)

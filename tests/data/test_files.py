@@ -89,7 +89,7 @@ def test_every_mistake_is_reported_in_one_pass(tmp_path):
 @pytest.mark.parametrize(
     ("content", "line", "cause"),
     [
-        ("prompt,split\na,train\na,test\n", 3, 'prompt is in split "test" here and in "train"'),
+        ("prompt,split\na,train\na,test\n", 3, 'is in split "test" here and in "train"'),
         ("prompt,group\na,1\na,2\n", 3, 'prompt is in group "2" here and in "1" on line 2'),
         ("prompt,group,split\na,1,train\nb,1,test\n", 3, "this group is in split"),
         ("promt,class\na,x\n", 1, 'did you mean "promt"'),

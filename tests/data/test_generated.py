@@ -112,7 +112,7 @@ def test_a_split_word_gives_way_to_a_spare():
 @pytest.mark.parametrize("name", [A, C])
 def test_too_few_single_tokens_is_a_clear_error(name):
     with pytest.raises(DataError, match="keeps only 2 of"):
-        SETS[name]().load(Request("full", lambda words: list(words[:2])))
+        SETS[name]().load(Request("full", *[lambda words: list(words[:2])] * 2))
 
 
 @pytest.mark.parametrize("name", [A, B, C])

@@ -1,6 +1,8 @@
 import pytest
+from tokenizers import processors
 
 from claimtest.data.table import Table
+from claimtest.engine.mentions import mentions
 from claimtest.engine.offline_tokenizer import offline_tokenizer
 from claimtest.engine.tokens import encode_answers, encode_prompts, single_tokens
 from claimtest.errors import DataError
@@ -71,3 +73,44 @@ def test_a_prompt_too_long_for_the_model_is_refused_not_cut():
 def test_single_tokens_are_judged_after_a_space():
     tokenizer = offline_tokenizer(WORDS, 300, bos=True)
     assert single_tokens(tokenizer, ["It", "Paris", "Copper", "Red"]) == ["Paris", "Red"]
+
+
+@pytest.mark.parametrize("prompt", ["It is", "<|start|>It is"])
+def test_no_special_token_is_doubled_and_the_last_is_the_prompts_own(prompt):
+    tokenizer = offline_tokenizer(WORDS, 300, bos=True)
+    tokenizer.backend_tokenizer.post_processor = processors.TemplateProcessing(
+        "<|start|> $A <|end|>", special_tokens=[("<|start|>", 1), ("<|end|>", 0)]
+    )
+    (ids,) = encode_prompts(tokenizer, table(prompt), None)
+    assert pieces(tokenizer, ids) == ["<|start|>", "It", " is"]
+    assert pieces(tokenizer, *encode_answers(tokenizer, table(prompt), "lead", None)) == [" Red"]
+    assert mentions(tokenizer, table(prompt, "is"), "lead") == [[2]]
+
+
+@pytest.mark.parametrize("answer", ['["Red", "Blue"]', "['Red']", "[Red, Blue]", "('a', 'b')"])
+def test_a_list_of_answers_is_not_scored_as_one_string(answer):
+    with pytest.raises(DataError, match=r"mine\.csv:2: the lead .* is a list"):
+        tiny_model().answers(table("It is", answer), "lead")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "words", "start"),
+    [
+        ("Ann met Anna", "Ann", 0),
+        ("he saw the other", "he", 0),
+        ("Ann met Ann's son", "Ann", 8),
+        ("3 or 3.5 or 13", "3", 0),
+        ("cafe cafe\u0301", "cafe", 0),
+        ("a (b)c", "(b)", 2),
+        ("\u6211\u7231\u4f60", "\u7231", 3),
+    ],
+)
+def test_a_mention_is_the_last_that_is_whole_words(prompt, words, start):
+    by_byte = offline_tokenizer([], 258, bos=False)
+    (found,) = mentions(by_byte, table(prompt, words), "lead")
+    assert found == list(range(start, start + len(words.encode())))
+
+
+def test_a_mention_only_inside_a_word_is_refused():
+    with pytest.raises(DataError, match="not in the prompt as whole words"):
+        mentions(tiny_model().tokenizer, table("Anna ran", "Ann"), "lead")

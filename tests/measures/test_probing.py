@@ -1,3 +1,4 @@
+from itertools import cycle
 from types import SimpleNamespace
 
 import numpy as np
@@ -127,7 +128,9 @@ def test_nested_selection_finds_a_real_winner():
 def test_a_fitted_target_sees_only_training_rows():
     seen = []
     probe().regress(NOISE, lambda rows: seen.append(list(rows)) or NOISE[:, 0])
-    assert seen == [list(fold.train) for fold in probe().folds]
+    trains = [list(fold.train) for fold in probe().folds]
+    assert seen[: len(trains)] == trains
+    assert all(set(rows) <= set(train) for rows, train in zip(seen, cycle(trains)))
 
 
 def test_columns_beside_the_features_are_not_reduced():

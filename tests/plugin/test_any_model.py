@@ -48,6 +48,7 @@ def test_every_general_measure_runs_on_a_folder(lab, kind, no_network):
         "attention": 'MambaForCausalLM has no "attention" in block 1',
         "heads": './mamba has no attention heads; name "layers" instead',
     }
+    errors = {name: reason.partition(": ")[0] for name, reason in errors.items()}
     assert errors == (lacking if kind == "mamba" else {})
     found = rows["logit-difference"]["statistics"]["logit_difference"]["value"]
     assert found == pytest.approx(by_hand.scores(model, TABLE).mean().item(), abs=1e-4)

@@ -43,3 +43,12 @@ def test_a_moved_threshold_is_told_once_on_any_model(model):
 def test_a_new_precondition_or_expectation_is_told_too():
     assert '"none" to "slope below 0"' in BASELINE.change(claim(given={"slope": {"below": 0}}))
     assert '"halves" to "holds"' in BASELINE.change(audit(expect="holds"))
+
+
+def test_other_data_are_a_move_and_a_parameter_that_came_with_a_release_is_not():
+    made = {"data": "a.csv", "data_digest": "a", "rows": 4}
+    baseline = Baseline(evidence(claim(provenance=made, measure={"name": "m"})))
+    newer = claim(provenance=made, measure={"name": "m", "added": 1})
+    assert baseline.moves(newer) == []
+    other = claim(provenance=made | {"data_digest": "b", "rows": 5}, measure={"name": "m"})
+    assert baseline.moves(other) == ["The data changed from a.csv (4 rows) to a.csv (5 rows)."]

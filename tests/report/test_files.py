@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from claimtest.errors import ClaimtestError
-from claimtest.report.files import merge, read_evidence, write_evidence
+from claimtest.report.files import read_evidence, write_evidence
+from claimtest.report.merging import merge
 from report.rows import audit, claim, error, evidence, with_text_everywhere
 
 

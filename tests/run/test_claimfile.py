@@ -100,7 +100,7 @@ def test_a_mistake_is_named(read, old, new, expected):
 
 
 @pytest.mark.parametrize(
-    ("written", "value"), [("1e-3", 0.001), ("0", 0), ("-.5", -0.5), ("2E2", 200)]
+    ("written", "value"), [("1e-3", 0.001), ("0", 0), ("-.5", -0.5), ("2E2", 200), ("10e-3", 0.01)]
 )
 def test_thresholds_are_read_as_numbers(read, written, value):
     assert read(GOOD.replace("1.25", written)).claim.require["ratio"].bounds[0] == value

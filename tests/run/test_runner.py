@@ -8,9 +8,12 @@ from claimtest.engine.runtime import Runtime
 from claimtest.errors import Undecidable
 from claimtest.measures.base import MEASURES, Measure, Params, Result, Stat
 from claimtest.run.claimfile import read_claim
+from claimtest.run.derived import swept
 from claimtest.run.runner import Runner, jobs
 from claimtest.run.workspace import Workspace
-from claimtest.stats.estimates import combine, mean
+from claimtest.spec.claim import Sweep
+from claimtest.spec.document import read_model
+from claimtest.stats.estimates import combine, exact, mean
 
 
 class Dial(Params):
@@ -31,7 +34,7 @@ def dial(trial, params):
         else 1 + ("llama" in trial.model.card.architecture["model_type"])
     )
     groups, rows = trial.data["group"], len(trial.data)
-    wobble = np.resize([-0.05, 0.05], rows)
+    wobble = np.resize([-0.05, 0.05], rows) * (1 + ("llama" in trial.model.name) / 10)
 
     def drawn(draw):
         return 10 + size + params.scatter * trial.variation("scatter", draw).standard_normal()
@@ -213,3 +216,11 @@ def test_a_claim_on_two_models_is_ranked_among_all_its_draws(run, require):
 
 def test_a_model_is_not_compared_with_itself(run):
     assert "itself" in run(against="tiny-gpt2").reason
+
+
+@pytest.mark.parametrize("values", ["[10e-3, 20e-3, 40e-3]", '["0.01", "0.02", "0.04"]'])
+def test_a_sweeps_slope_is_per_unit_however_its_numbers_are_written(tmp_path, values):
+    (tmp_path / "x.yaml").write_text(f"over: size\nvalues: {values}")
+    sweep = read_model(tmp_path / "x.yaml", Sweep)
+    points = [{"x": exact(3 * size)} for size in (0.01, 0.02, 0.04)]
+    assert swept(sweep, points, 0.95)["x slope"].value == pytest.approx(3)

@@ -1,7 +1,7 @@
 import pytest
 
 from claimtest.errors import ModelError
-from claimtest.spec.layers import resolve_layers
+from claimtest.spec.layers import DEFAULT_WINDOWS, resolve_layers
 from planted import WORKSPACE
 
 
@@ -13,7 +13,7 @@ from planted import WORKSPACE
         ("70%", [8]),
         ("100%", [11]),
         ("9..last", [9, 10, 11]),
-        ("decision", [8, 9, 10, 11]),
+        ("decision", [8, 9, 10]),
         ("20..25 of 28", [8, 9, 10]),
         (["mine", 0, 3], [0, 2, 3]),
     ],
@@ -37,3 +37,11 @@ def test_layers_that_the_model_lacks_are_an_error(layers):
 def test_the_papers_windows_follow_from_its_rules(name, depth, window):
     listed = resolve_layers(window, depth, WORKSPACE.cards[name].card.windows)
     assert listed == resolve_layers(window, depth, {})
+
+
+@pytest.mark.parametrize("depth", range(2, 49))
+def test_no_window_reaches_the_last_layer_unless_it_names_it(depth):
+    for window in {*DEFAULT_WINDOWS, "20..26 of 28"} - {"all"}:
+        assert depth - 1 not in resolve_layers(window, depth, {})
+    for asked in "all", "20..27 of 28", "own":
+        assert depth - 1 in resolve_layers(asked, depth, {"own": "last"})

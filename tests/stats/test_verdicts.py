@@ -54,7 +54,9 @@ def test_no_events_in_few_groups_does_not_show_that_there_are_none():
     assert finding(share(np.zeros(203), np.arange(203) // 7), below=0.05).verdict == "inconclusive"
 
 
-@pytest.mark.parametrize("estimate", [exact(1 + 1e-7), mean([1 + 1e-7] * 9, range(9))])
+@pytest.mark.parametrize(
+    "estimate", [exact(1 + 1e-7), mean(1 + 1e-7 + np.linspace(-1, 1, 9), range(9))]
+)
 def test_a_margin_within_rounding_is_reported_as_such(estimate):
     found = finding(estimate, above=1)
     assert (found.verdict, "rounding" in found.reason) == ("inconclusive", True)

@@ -171,7 +171,7 @@ class Check:
         variants = [setup.overridden(override) for override in file.claim.override.values()]
         variants += [setup.varied(audit.vary) for audit in file.audits.values()]
         require_columns(setup.measure, table)
-        for label in filter(None, map(_label, _points(file, setup))):
+        for label in filter(None, map(_label, setup.points(file.claim.sweep))):
             labels_in(table, label)
         for variant in variants:
             if variant.data != setup.data:
@@ -190,17 +190,12 @@ class Check:
             (named.name, trial.data.fingerprint), lambda: preview.of_tokens(trial.model, trial.data)
         )
         _show(named.name, preview.of_data(trial.data) + tokens)
-        for point in _points(file, setup):
+        for point in setup.points(file.claim.sweep):
             with suppress(WeightsNeeded, Undecidable):
                 trial, params = bench.trial(point), bench.params(point)
                 for layers in _layers_set(params):
                     trial.model.layers(layers)
                 run_measure(point.measure, trial, params)
-
-
-def _points(file: ClaimFile, setup: Setup) -> list[Setup]:
-    sweep = file.claim.sweep
-    return [setup.at(sweep.over, value) for value in sweep.values] if sweep else [setup]
 
 
 def _label(setup: Setup) -> str | None:

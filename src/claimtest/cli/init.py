@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from claimtest.cli.scaffolding import TEMPLATES, create
+from claimtest.code_digests import PLUGIN, opts_in
 from claimtest.errors import ClaimtestError
 from claimtest.report.wording import counted
-from claimtest.run.discovery import PLUGIN, opts_in
 from claimtest.run.workspace import SHIPPED
 
 WORKFLOW = ".github/workflows/claims.yml"

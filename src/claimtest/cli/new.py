@@ -9,11 +9,12 @@ from textwrap import wrap
 from claimtest.cli.catalogue import as_yaml, find_measure, parameters, summary
 from claimtest.cli.scaffolding import create
 from claimtest.cli.starting_points import Start, starting_point
+from claimtest.code_digests import opts_in
 from claimtest.errors import ClaimtestError, FileError, shown
 from claimtest.measures.base import Measure
 from claimtest.report.wording import one_line
 from claimtest.run.claimfile import read_audit, read_claim
-from claimtest.run.discovery import open_workspace, opts_in
+from claimtest.run.discovery import open_workspace
 from claimtest.run.workspace import Workspace, is_yaml
 from claimtest.spec.claim import Claim
 

@@ -1,28 +1,17 @@
 """What a run would see, in a line or two: the data, their tokens, and the model."""
 
 import json
-import re
-from collections.abc import Iterator
-from pathlib import Path
-from unicodedata import normalize
 
-from claimtest.data.files import READERS
+from claimtest.data.oddities import oddities
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
 from claimtest.engine.outline import bytes_to_fetch
 from claimtest.engine.tokens import encode_answers, encode_prompts
-from claimtest.report.outcomes import grouped
-from claimtest.report.wording import counted, in_bytes, listed
+from claimtest.report.wording import counted, in_bytes
 from claimtest.stats.intervals import FEWEST
 
 ANSWERS = ("lead", "competitor", "answer")
 TOKENS_SHOWN = 24
-_ODD_PROMPTS = {
-    "a trailing space changes the tokens": re.compile(r" \Z"),
-    "a no-break space or an invisible character changes the tokens": re.compile(
-        r"[\x00-\x08\x0b-\x1f\x7f-\xa0\u200b\u202f\ufeff]"
-    ),
-}
 
 
 def _size(table: Table) -> str:
@@ -36,36 +25,13 @@ def of_data(table: Table) -> list[str]:
         sides = {side: table.take(table["split"] == side) for side in ("train", "test")}
         lines.append("; ".join(f"{side}: {_size(rows)}" for side, rows in sides.items()))
         tested = sides["test"]
-    if Path(table.name).suffix.lower() in READERS:
-        lines += [f"note: {note}" for note in _oddities(table)]
+    lines += [f"note: {note}" for note in oddities(table)]
     if len(set(tested["group"])) < FEWEST["groups"]:
         which = "groups" if tested is table else "test groups"
         lines.append(
-            f"note: with under {FEWEST['groups']} {which}, a verdict on them is inconclusive"
+            f"note: With under {FEWEST['groups']} {which}, a verdict on them is inconclusive."
         )
     return lines
-
-
-def _oddities(table: Table) -> Iterator[str]:
-    """What is read exactly as typed, and is often not meant."""
-    prompts = table["prompt"]
-    if (table["group"] == prompts).all():
-        yield "each prompt counts as independent; if not, name a column with `group`, under `data`"
-    if repeats := len(prompts) - len(set(prompts)):
-        yield f"the prompt of {counted(repeats, 'row')} repeats an earlier one"
-    for what, pattern in _ODD_PROMPTS.items():
-        if found := [row for row, prompt in enumerate(prompts) if pattern.search(prompt)]:
-            yield f"{what} in {counted(len(found), 'prompt')}, first at {table.origins[found[0]]}"
-    for column, cells in table.columns.items():
-        # Without a group column the prompts stand in, and they may well differ only in case.
-        labels = set(cells) - set(prompts)
-        for alike in grouped(sorted(labels), _bare).values():
-            if len(alike) > 1:
-                yield f"{column} has {listed(map(json.dumps, alike))}, which count as different"
-
-
-def _bare(label: str) -> str:
-    return normalize("NFKC", label).casefold().rstrip(".")
 
 
 def of_tokens(model: Model, table: Table) -> list[str]:

@@ -9,7 +9,8 @@ from shutil import get_terminal_size
 from claimtest.errors import shown
 from claimtest.report import findings, terminal
 from claimtest.report.baseline import Baseline
-from claimtest.report.files import merge, read_evidence, write_evidence
+from claimtest.report.files import read_evidence, write_evidence
+from claimtest.report.merging import merge
 from claimtest.spec.evidence import Evidence
 from claimtest.store import write_atomically
 
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="+", type=Path, metavar="PATH", help="evidence; of two, the later wins")
     add("--out", type=Path, metavar="DIR", help="merge into this folder and render it")
     add("--findings", type=Path, metavar="FILE", help="write a Markdown page of what was found")
-    add("--baseline", type=Path, metavar="PATH", help="mark changes; exit 1 if a verdict changed")
+    add("--baseline", type=Path, metavar="PATH", help="mark changes; exit 1 if there are any")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -28,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     if options.baseline:
         baseline = Baseline(read_evidence(options.baseline))
         rows = [row.model_copy(update={"baseline_change": baseline.change(row)}) for row in rows]
-        changed = any((baseline.match(row) or row).verdict != row.verdict for row in rows)
+        changed = any(row.baseline_change for row in rows)
     evidence = write_evidence(options.out, rows) if options.out else Evidence(results=rows)
     table = terminal.render(rows, width=get_terminal_size().columns, colour=sys.stdout.isatty())
     print(table or "The evidence has no rows.")

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from claimtest.data.disguises import require_prose
 from claimtest.data.records import MAX_MEGABYTES, read_text
 from claimtest.data.source import DataSource, Request, data_set
-from claimtest.data.table import Table
+from claimtest.data.table import Table, alike
 from claimtest.errors import DataError, shown
 
 Part = Literal["train", "calibration", "test"]
@@ -45,10 +46,12 @@ class StateOfTheUnion(DataSource):
 
 def read_corpus(path: Path) -> Table:
     """A text file, or all those under a folder. Too few are cut into chapters, or else blocks."""
-    documents = {name: read_text(file) for name, file in _text_files(path).items()}
-    for name, text in documents.items():
+    documents = {}
+    for name, file in _text_files(path).items():
+        documents[name] = text = read_text(file)
         if not text.strip():
-            raise DataError(f"{shown(path / name if path.is_dir() else path)} has no text")
+            raise DataError(f"{shown(file)} has no text")
+        require_prose(file, text)
     if len(documents) < FEWEST_DOCUMENTS:
         documents = _cut(documents, "chapter", [_chapters(text) for text in documents.values()])
     if len(documents) < FEWEST_DOCUMENTS:
@@ -120,7 +123,6 @@ def _cut(documents: Mapping[str, str], unit: str, starts: list[list[int]]) -> di
 def _table(name: str, documents: Mapping[str, str]) -> Table:
     first: dict[str, str] = {}
     # Copies of a document share a group, or one could be trained on and another tested on.
-    rows = [
-        {"prompt": text, "group": first.setdefault(text, own)} for own, text in documents.items()
-    ]
+    twins = zip(documents.items(), alike(documents.values()), strict=True)
+    rows = [{"prompt": text, "group": first.setdefault(twin, own)} for (own, text), twin in twins]
     return Table.of(name, rows, origins=documents)

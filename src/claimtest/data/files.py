@@ -7,9 +7,9 @@ from pathlib import Path
 from pydantic import Field
 
 from claimtest.data.corpora import read_corpus
-from claimtest.data.records import Records, column_name, read_delimited, read_jsonl
+from claimtest.data.records import PROMPT_NAMES, Records, column_name, read_delimited, read_jsonl
 from claimtest.data.source import DataSource, Request
-from claimtest.data.table import Table
+from claimtest.data.table import Table, alike
 from claimtest.errors import DataError, FileError, shown, unknown
 from claimtest.spec.chat import ChatSetting
 from claimtest.spec.fields import InputPath, Text
@@ -22,7 +22,6 @@ READERS: dict[str, Reader] = {
     ".tsv": partial(read_delimited, delimiters="\t,;|"),
     ".jsonl": read_jsonl,
 }
-PROMPT_NAMES = ("prompt", "text")
 SPLITS = ("train", "test")
 
 
@@ -41,9 +40,10 @@ class DataFile(DataSource):
 
     def load(self, request: Request) -> Table:
         if self.file.is_dir() or self.file.suffix.lower() == ".txt":
+            corpus = read_corpus(self.file)
             if self.columns or self.group or self.split or self.chat:
                 raise DataError(f"{shown(self.file)} is a corpus, which takes no other options")
-            return read_corpus(self.file)
+            return corpus
         renamed = {column_name(ours): column_name(its) for ours, its in self.columns.items()}
         prompt_names = [renamed["prompt"]] if "prompt" in renamed else PROMPT_NAMES
         records = _reader(self.file)(self.file, prompt_names)
@@ -110,6 +110,9 @@ def _check_cells(records: Records, rows: Mapping[int, Mapping[str, str]]) -> Non
 
 def _check_leaks(records: Records, rows: Mapping[int, Mapping[str, str]]) -> None:
     """Folds are drawn by group, so a prompt held to one group and side is never on both."""
+    if rows and "group" not in (one := next(iter(rows.values()))) and "prompt" in one:
+        twins = zip(rows.items(), alike(row["prompt"] for row in rows.values()), strict=True)
+        rows = {line: {**row, "prompt": twin} for (line, row), twin in twins}
     for unit, holder in (("prompt", "group"), ("prompt", "split"), ("group", "split")):
         first: dict[str, int] = {}
         for line, row in rows.items():
@@ -117,9 +120,10 @@ def _check_leaks(records: Records, rows: Mapping[int, Mapping[str, str]]) -> Non
                 continue
             earlier = first.setdefault(row[unit], line)
             if rows[earlier][holder] != row[holder]:
+                loosely = "" if "group" in row else " (case, spacing and punctuation aside)"
                 records.flag(
                     line,
-                    f'this {unit} is in {holder} "{row[holder]}" here and in '
+                    f'this {unit}{loosely} is in {holder} "{row[holder]}" here and in '
                     f'"{rows[earlier][holder]}" on line {earlier}; keep it in one {holder}, '
                     "or it will be both trained and tested on",
                 )

@@ -14,6 +14,10 @@ from claimtest.errors import FileError, Problem
 
 MAX_MEGABYTES = 50
 HEADER_WITHIN = 10
+PROMPT_NAMES = ("prompt", "text")
+
+Early = tuple[str, int, list[str]]
+"""A row that may be the header: its delimiter, line and cells."""
 
 
 @dataclass
@@ -71,9 +75,10 @@ def read_delimited(path: Path, prompt_names: Collection[str], *, delimiters: str
     for line, row in _rows(records, text, delimiter):
         if line > records.header_line:
             _add_row(records, line, row)
-        elif line < records.header_line and _filled(row) >= max(2, _filled(cells)):
+        elif line < records.header_line and _filled(row) > 1 and _filled(row[len(names) - 1 :]):
             records.flag(line, f"this row is above the header, on line {records.header_line}")
     _flag_padded_prompts(records, cells, prompt_names)
+    _flag_missing_header(records, prompt_names)
     return records
 
 
@@ -89,13 +94,27 @@ def _flag_padded_prompts(records: Records, header: list[str], names: Collection[
             )
 
 
+def _flag_missing_header(records: Records, names: Collection[str]) -> None:
+    """Where a column's label happens to be `text`, a row of data looks like the header."""
+    for name in set(names).intersection(records.header):
+        lines = [line for line, row in records.rows.items() if column_name(row[name]) == name]
+        if len(lines) > 1 and 20 * len(lines) > len(records.rows):
+            records.flag(
+                records.header_line,
+                f'"{name}" would name the prompts\' column here, but is also its value on lines '
+                f"{lines[0]} and {lines[1]}, so this looks like a row of data; add a header, or "
+                'name the prompts\' column with "columns: {prompt: NAME}"',
+            )
+
+
 def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
 def _rows(records: Records, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the line where it starts."""
-    reader = csv.reader(StringIO(text), delimiter=delimiter, strict=True)
+    lines = StringIO(text).readlines()
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
     while True:
         line = reader.line_num + 1
         try:
@@ -109,14 +128,25 @@ def _rows(records: Records, text: str, delimiter: str) -> Iterator[tuple[int, li
                 'write a quote inside a quoted cell as ""',
             )
         else:
-            if _filled(cells):
+            spanned = [each for each in lines[line - 1 : reader.line_num] if each.strip()]
+            if delimiter == "\t" and _whole_rows(spanned, len(cells)):
+                records.flag(
+                    line,
+                    f"a quote joins lines {line} to {reader.line_num} into one row, though each "
+                    'looks like a row of its own; write a quote as "" inside a quoted cell, or '
+                    "use CSV or JSONL for text of several lines",
+                )
+            elif _filled(cells):
                 yield line, cells
 
 
-def _find_header(
-    path: Path, text: str, prompt_names: Collection[str], delimiters: str
-) -> tuple[str, int, list[str]]:
-    """The delimiter, line and cells of the fullest early row that names the prompt column."""
+def _whole_rows(lines: list[str], width: int) -> bool:
+    """Most programs write a TSV with no quoting, so there a quote may be plain text."""
+    return len(lines) > 1 and all(line.count("\t") >= width - 1 for line in lines)
+
+
+def _find_header(path: Path, text: str, prompt_names: Collection[str], delimiters: str) -> Early:
+    """The first row that names the prompt column."""
     early = [
         (delimiter, line, cells)
         for delimiter in delimiters
@@ -125,8 +155,23 @@ def _find_header(
     named = [row for row in early if any(column_name(cell) in prompt_names for cell in row[2])]
     if not early:
         raise _refusal(path, 1, "the file has no header and no readable rows")
+    if named:
+        first = max(named, key=lambda row: (-row[1], _filled(row[2])))
+        return _under_a_title(first, early, named) or first
     # With no such row, the fullest stands in, so that the error can list its columns.
-    return max(named or early, key=lambda row: (_filled(row[2]), -row[1]))
+    return max(early, key=lambda row: (_filled(row[2]), -row[1]))
+
+
+def _under_a_title(first: Early, early: list[Early], named: list[Early]) -> Early | None:
+    """If `first` is a title that only reads "Prompt", the header of the wider table below it."""
+    if _filled(first[2][1:]):
+        return None
+    for row in named:
+        below = [each for each in early if each[0] == row[0] and each[1] > first[1]]
+        wide = len(below) > 1 and all(len(each[2]) >= _filled(row[2]) > 1 for each in below)
+        if wide and below[0] is row:
+            return row
+    return None
 
 
 def _add_row(records: Records, line: int, cells: list[str]) -> None:

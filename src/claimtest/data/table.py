@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
+from unicodedata import category, normalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +14,19 @@ from claimtest.errors import DataError, unknown
 from claimtest.spec.chat import ChatOptions
 
 Chat = bool | Literal["if-available"] | ChatOptions
+
+
+def alike(texts: Iterable[str]) -> NDArray[np.object_]:
+    """For each text, the least of those that differ only in case, spacing or punctuation."""
+    texts = list(texts)
+    folded = [normalize("NFKC", text).casefold() for text in texts]
+    letters = set().union(*folded)
+    dropped = {
+        ord(c): None for c in letters if category(c)[0] in "PZ" or category(c) in ("Cc", "Cf")
+    }
+    bare = [text.translate(dropped) for text in folded]
+    least = dict(sorted(zip(bare, texts, strict=True), reverse=True))
+    return np.array([least[each] for each in bare], object)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +55,13 @@ class Table:
         origins: Iterable[str] | None = None,
         chat: Chat = False,
     ) -> Self:
-        """Build from rows that have the same keys. Without a group, each prompt is its own."""
+        """Build from rows that have the same keys. Without a group, `alike` gives one."""
         listed = list(rows)
         if not listed:
             raise DataError(f"{name} has no rows")
         columns = {key: np.array([str(row[key]) for row in listed], object) for key in listed[0]}
         if "group" not in columns and "prompt" in columns:
-            columns["group"] = columns["prompt"]
+            columns["group"] = alike(columns["prompt"])
         places = origins or (f"{name}, row {number}" for number in range(1, len(listed) + 1))
         return cls(name, columns, np.array(list(places), object), chat)
 

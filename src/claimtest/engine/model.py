@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from claimtest.code_digests import source_digest
 from claimtest.data.source import Request
 from claimtest.data.table import Chat, Table
-from claimtest.digests import digest, source_digest
+from claimtest.digests import digest
 from claimtest.engine import tokens as tokenizing
 from claimtest.engine.offline_tokenizer import offline_tokenizer, words_of
 from claimtest.engine.requests import Indices, Intervention, Read, Rows, Site, Tokens

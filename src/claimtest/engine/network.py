@@ -130,6 +130,8 @@ class Network:
                 weight = self.head.weight[tokens]
                 bias = None if self.head.bias is None else self.head.bias[tokens]
                 stack.enter_context(
-                    standing_in(self.head, lambda x: nn.functional.linear(x.to(weight), weight, bias))
+                    standing_in(
+                        self.head, lambda x: nn.functional.linear(x.to(weight), weight, bias)
+                    )
                 )
             return self.forward(input_ids=ids, attention_mask=torch.ones_like(ids))[:, 0]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from claimtest.digests import digest
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 Dtype = Literal["float32", "float64", "bfloat16", "float16"]
-LIBRARIES = ("claimtest", "torch", "transformers", "tokenizers", "numpy", "scipy", "scikit-learn")
+LIBRARIES = (
+    *("claimtest", "torch", "transformers", "tokenizers", "numpy", "scipy", "scikit-learn"),
+    *("accelerate", "jinja2", "peft", "safetensors"),
+)
 NETWORKS_KEPT = 3  # A model, its untrained twin, and the one it is compared with.
 
 
@@ -37,7 +41,11 @@ class Runtime:
 
     @cached_property
     def versions(self) -> dict[str, str]:
-        return {library: version(library) for library in LIBRARIES}
+        found = {}
+        for library in LIBRARIES:
+            with suppress(PackageNotFoundError):  # PEFT is optional.
+                found[library] = version(library)
+        return found
 
     @cached_property
     def device(self) -> str:

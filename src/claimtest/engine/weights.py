@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from claimtest.code_digests import source_digest
 from claimtest.data.table import Table
-from claimtest.digests import digest, source_digest
+from claimtest.digests import digest
 from claimtest.engine.characters import alphabet, character_tokenizer, text_of
 from claimtest.engine.checkpoints import folder_digest, locate
 from claimtest.engine.runtime import Runtime

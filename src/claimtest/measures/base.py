@@ -1,5 +1,6 @@
 """What a measure is: parameters, and a function from a model and data to named estimates."""
 
+import sys
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from claimtest.code_digests import source_digest
 from claimtest.data.source import DataSource
 from claimtest.data.table import Table
 from claimtest.engine.model import Model, request
@@ -61,6 +63,8 @@ class Result:
     draws: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """A measure that can compute all `trial.draws` variants at once returns their values here.
     Otherwise it is run again for each draw."""
+    random: bool = False
+    """Set by the runner: whether the measure asked which draw it is."""
 
 
 @dataclass(frozen=True)
@@ -93,11 +97,19 @@ class Measure:
     compares: bool = False
     """Whether it needs `Trial.other`."""
     function: Callable[[Trial, Any], Result] = field(init=False, repr=False)
+    registered_in: str = field(init=False, repr=False)
 
     def __call__(self, function: Function) -> Function:
+        caller = sys._getframe(1)
         object.__setattr__(self, "function", function)
-        MEASURES.add(self.name, self, function.__module__)
+        object.__setattr__(self, "registered_in", caller.f_code.co_filename)
+        MEASURES.add(self.name, self, caller.f_globals.get("__name__", ""))
         return function
+
+    @property
+    def source(self) -> str | None:
+        """A hash of the code that it can reach, or None if that has no file."""
+        return source_digest(self.function, self.registered_in)
 
 
 MEASURES: Registry[Measure] = Registry("claimtest.measures")

@@ -1,12 +1,15 @@
 """What a probe's audits put in place of its features and labels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from claimtest.data.table import Table
 from claimtest.errors import Undecidable
 from claimtest.stats.estimates import Array, group_sums
+from claimtest.stats.sparse import one_hot
 
 
 def codes_of(values: Array) -> Array:
@@ -23,13 +26,12 @@ def column(data: Table, name: str) -> Array:
     raise Undecidable(f"It needs a column {wanted}, which {data.name} lacks.")
 
 
-def bag_of_tokens(prompts: Sequence[Sequence[int]]) -> Array:
-    """How often each prompt holds each token, and its length: (prompts, distinct tokens + 1)."""
-    lengths = [len(prompt) for prompt in prompts]
-    tokens = codes_of(np.concatenate(prompts))
-    counts = np.zeros((len(prompts), tokens.max() + 1), np.float32)
-    np.add.at(counts, (np.repeat(np.arange(len(prompts)), lengths), tokens), 1)
-    return np.column_stack([counts, np.array(lengths, np.float32)])
+def bag_of_tokens(prompts: Sequence[Sequence[int]]) -> Any:
+    """How often each prompt holds each token, and its length. Sparse: (prompts, tokens + 1)."""
+    lengths = np.array([len(prompt) for prompt in prompts])
+    owners = one_hot(np.repeat(np.arange(len(prompts)), lengths))
+    counts = owners.T @ one_hot(codes_of(np.concatenate(prompts)))
+    return sparse.hstack([counts, lengths[:, None]], format="csr")
 
 
 def template_means(values: Array, templates: Array, rows: Array) -> Array:

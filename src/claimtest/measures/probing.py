@@ -9,24 +9,29 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
+from scipy import sparse
 
 from claimtest.errors import ModelError
 from claimtest.measures import probe_controls as controls
 from claimtest.measures.base import Stat
-from claimtest.measures.validation import Validation, ValidationParams
+from claimtest.measures.validation import Validation, ValidationParams, halves_of
 from claimtest.spec.fields import Number
 from claimtest.stats import scores
 from claimtest.stats.estimates import Array, Estimate
 from claimtest.stats.folds import Fold, grouped_folds
 from claimtest.stats.linear import Reduction, ridge
 from claimtest.stats.logistic import logistic
-from claimtest.stats.selection import HeldOut, best_of
+from claimtest.stats.refits import Halves
+from claimtest.stats.selection import HeldOut, best_of, cross_validate
+from claimtest.stats.sparse import SparseFold, one_hot
 
 INNER_FOLDS = 3
+# The dense solvers are quicker on few rows or columns, and their work grows as the cube of those.
+DENSE_UP_TO = 400
 
 REGRESSION = {
     "r": Stat("Correlation of the held-out predictions with the target.", none=0),
@@ -81,13 +86,18 @@ class Probed:
 
 
 def scored(
-    held: HeldOut, groups: Array, names: Collection[str]
+    held: HeldOut,
+    groups: Array,
+    names: Collection[str],
+    halves: Halves,
+    refit: Callable[[list[Fold]], HeldOut],
 ) -> tuple[dict[str, Estimate], dict[str, list[float]]]:
     """The first labelling's estimates, and the values of all labellings if there are several."""
     first = held.truth[:, 0], held.predicted[:, 0], groups[held.rows]
     drawn = names if held.truth.shape[1] > 1 else ()
+    again = [{n: each.scored(SCORES[n])[0] for n in names} for each in map(refit, halves.folds)]
     return (
-        {name: SCORES[name](*first) for name in names},
+        halves.widen({name: SCORES[name](*first) for name in names}, again),
         {name: held.scored(SCORES[name]).tolist() for name in drawn},
     )
 
@@ -111,7 +121,10 @@ class Probe(Validation):
             if callable(target):
                 y = self.labellings(target(fold.train), controls.remapped_means)
             assert y is not None
-            y, (train, test) = self._varying(y, fold), self._columns(x, fold)
+            y = self._varying(y, fold)
+            if sparse.issparse(x):
+                return y[fold.test], self._sparse(x, fold).ridge(y[fold.train], self.params.alpha)
+            train, test = self._columns(x, fold)
             return y[fold.test], ridge(train, y[fold.train], self.params.alpha)(test)
 
         return self.best(candidate, features, REGRESSION, by)
@@ -121,11 +134,14 @@ class Probe(Validation):
         y = self.class_codes(classes)
 
         def candidate(x: Array, fold: Fold) -> tuple[Array, Array]:
-            train, test = self._columns(x, fold)
-            fitted = logistic(train, y[fold.train], c=self.params.c)
-            return y[fold.test], fitted(test).argmax(axis=-1)
+            if sparse.issparse(x):
+                found = self._sparse(x, fold).logistic(y[fold.train], self.params.c)
+            else:
+                train, test = self._columns(x, fold)
+                found = logistic(train, y[fold.train], c=self.params.c)(test)
+            return y[fold.test], found.argmax(axis=-1)
 
-        return self.best(candidate, features, CLASSIFICATION, by)
+        return self.best(candidate, features, CLASSIFICATION, by, y[:, 0])
 
     def best(
         self,
@@ -133,14 +149,21 @@ class Probe(Validation):
         features: Features,
         statistics: Mapping[str, Stat],
         by: str,
+        classes: Array | None = None,
     ) -> Probed:
         """Cross-validate `fit` on each candidate's features, and score the best."""
         named = self._candidates(features)
         inner = self._inner_folds if self.params.selection == "nested" else None
         fits = [partial(fit, x) for x in named.values()]
         held, winners, each = best_of(fits, self.folds, SCORES[by], inner)
+
+        def refit(folds: list[Fold]) -> HeldOut:
+            chosen = iter(winners[:, 0])
+            return cross_validate(lambda fold: fits[next(chosen)](fold), folds)
+
+        halves = halves_of(self.trial, self.folds, classes)
         return Probed(
-            *scored(held, self.trial.data["group"], statistics),
+            *scored(held, self.trial.data["group"], statistics, halves, refit),
             held,
             list(named)[Counter(winners[:, 0].tolist()).most_common(1)[0][0]],
             dict(zip(named, each[:, 0].tolist(), strict=True)),
@@ -153,10 +176,14 @@ class Probe(Validation):
         return [fold.among(rows) for fold in folds]
 
     def _candidates(self, features: Features) -> Mapping[str, Array]:
-        if self.params.features == "tokens":
-            return {"tokens": controls.bag_of_tokens(self.trial.model.encode(self.trial.data))}
-        if self.params.features == "templates":
-            return {"templates": np.eye(self.templates.max() + 1)[self.templates]}
+        if (kind := self.params.features) != "model":
+            encode, data = self.trial.model.encode, self.trial.data
+            x = (
+                controls.bag_of_tokens(encode(data))
+                if kind == "tokens"
+                else one_hot(self.templates)
+            )
+            return {kind: x.toarray() if min(x.shape) <= DENSE_UP_TO else x}
         named = features if isinstance(features, Mapping) else {"features": features}
         for name, x in named.items():
             if len(bad := np.flatnonzero(~np.isfinite(x).reshape(len(x), -1).all(axis=1))):
@@ -168,6 +195,13 @@ class Probe(Validation):
             return values
         means = controls.template_means(values, self.templates, fold.train)
         return values - means[self.templates]
+
+    def _sparse(self, x: Any, fold: Fold) -> SparseFold:
+        """As `_columns`, for a baseline's counts."""
+        x = x if self.beside is None else sparse.hstack([x, self.beside], format="csr")
+        within = self.params.variation == "within-templates"
+        sets = self.templates if within else np.zeros(x.shape[0], np.intp)
+        return SparseFold.of(x, fold, sets, standardise=self.params.standardise)
 
     def _columns(self, x: Array, fold: Fold) -> tuple[Array, Array]:
         """The training and test rows, as the probe reads them."""

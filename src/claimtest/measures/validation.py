@@ -13,6 +13,7 @@ from claimtest.measures import probe_controls as controls
 from claimtest.measures.base import Params, Trial
 from claimtest.stats.estimates import Array
 from claimtest.stats.folds import Fold, grouped_folds, unseen_folds
+from claimtest.stats.refits import Halves
 
 
 class FoldParams(Params):
@@ -27,6 +28,13 @@ class ValidationParams(FoldParams):
     """`template-map` deals the classes, or a target's means, out anew among the templates."""
     anchors: Literal["kept", "dropped"] = "kept"
     """`dropped` leaves the clean prompts out of fitting and scoring."""
+
+
+def halves_of(trial: Trial, folds: list[Fold], classes: Array | None = None) -> Halves:
+    """The refits that give a fit's error. An audit that ranks many variants needs none."""
+    if trial.draws:
+        return Halves([], 0)
+    return Halves.of(folds, trial.data["group"], trial.rng("halves"), classes)
 
 
 @dataclass(frozen=True)

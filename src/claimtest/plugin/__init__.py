@@ -26,7 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--dtype", choices=get_args(Dtype), default="float32", help="(default: float32)")
     add("--evidence", metavar="DIR", help="where evidence goes (default: reports/latest)")
     add("--store", metavar="DIR", help="the cache (default: $CLAIMTEST_STORE, or the user's cache)")
-    add("--baseline", metavar="PATH", help="recorded evidence; only a changed verdict fails")
+    add("--baseline", metavar="PATH", help="recorded evidence; only a change from it fails")
     add("--trust-remote-code", action="store_true", help="let a checkpoint run its own code")
 
 

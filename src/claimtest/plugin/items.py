@@ -31,8 +31,9 @@ class ClaimCollector(pytest.File):
             raise self.CollectError(str(error)) from None
         if (first := self.claims.ids.setdefault(file.id, file.path)) != file.path:
             raise self.CollectError(f'{shown(file.path)}:1: {shown(first)} is "{file.id}" too')
-        for named in self.claims.models:
-            for job in jobs(file, named, self.claims.words):
+        selection = self.claims.selection
+        for named in selection.models_for(file.path):
+            for job in jobs(file, named, selection.opted_in(file, named)):
                 name = f"{named.name}[{job.audit}]" if job.audit else named.name
                 yield ClaimItem.from_parent(self, name=name, job=job, claims=self.claims)
 
@@ -42,7 +43,11 @@ class ClaimItem(pytest.Item):
         super().__init__(**kwargs)
         self.job, self.claims = job, claims
         self.row: Row | None = None
-        for mark in (*job.file.marks, *job.named.marks, *([AUDIT] if job.audit else [])):
+        for mark in (
+            *job.file.marks,
+            *claims.selection.marks_of(job.named),
+            *([AUDIT] if job.audit else []),
+        ):
             if claims.register_mark(mark):
                 self.add_marker(mark)
 
@@ -57,7 +62,9 @@ class ClaimItem(pytest.Item):
         self.user_properties += [("verdict", row.verdict), ("reason", row.reason)]
         self.user_properties += [(name, row.statistics[name].value) for name in row.decisive]
         # Strict xfail would hide a change from refuted to error, so the comparison comes first.
-        result, why = outcome(row, self.job.file.claim.on_random, baseline.match(row))
+        result, why = outcome(
+            row, self.job.file.claim.on_random, baseline.match(row), baseline.moves(row)
+        )
         if result == "expected failure":
             pytest.xfail(why)
         if result == "failed":

@@ -7,11 +7,19 @@ from claimtest.spec.evidence import Row
 Outcome = Literal["passed", "failed", "expected failure"]
 
 
-def outcome(row: Row, on_random: str, recorded: Row | None) -> tuple[Outcome, str]:
-    """The outcome and, unless it passed, why. `recorded` is the same row in the baseline."""
+def outcome(
+    row: Row, on_random: str, recorded: Row | None, moves: list[str]
+) -> tuple[Outcome, str]:
+    """The outcome and, unless it passed, why.
+
+    `recorded` is the same row in the baseline, and `moves` are how its question has changed.
+    """
     said = f"{row.verdict}: {row.reason}"
     if row.verdict == "error":
         return "failed", said
+    if moves:
+        advice = "If that is meant, record the baseline again with --evidence."
+        return "failed", f"{' '.join(moves)} {advice} Now {said}"
     objection = _objection(row, on_random, said)
     if recorded is None:
         return ("failed", objection) if objection else ("passed", "")

@@ -12,11 +12,13 @@ from claimtest import progress
 from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, shown
 from claimtest.plugin.items import ClaimCollector, ClaimItem
-from claimtest.plugin.selection import choices, named_models, words_in
+from claimtest.plugin.selection import Selection, choices
+from claimtest.plugin.signals import Signals
 from claimtest.plugin.workers import Dispatcher, take_share
 from claimtest.report import terminal
 from claimtest.report.baseline import Baseline
 from claimtest.report.files import read_evidence, write_evidence
+from claimtest.report.wording import counted
 from claimtest.run.runner import Runner
 from claimtest.run.workspace import Workspace, is_yaml
 from claimtest.spec.evidence import Evidence, Row
@@ -30,8 +32,7 @@ _PYTESTS_OWN = {"skip", "skipif", "xfail", "filterwarnings", "usefixtures", "par
 class ClaimSession:
     def __init__(self, config: pytest.Config, workspace: Workspace) -> None:
         self.config, self.workspace = config, workspace
-        self.words = words_in(config.option.markexpr)
-        self.models = named_models(config, workspace)
+        self.selection = Selection(config, workspace)
         self.is_worker = hasattr(config, "workerinput")
         self.runner = Runner(workspace, self._runtime(), config.option.scale, self._data())
         baseline = self._path("baseline")
@@ -43,7 +44,9 @@ class ClaimSession:
         self._closing_line = ""
         if not self.is_worker and (self.evidence / "evidence.json").exists():
             read_evidence(self.evidence)  # A run's evidence joins it, so it must open.
-        config.pluginmanager.register(Dispatcher(len(self.models)))
+        config.pluginmanager.register(Dispatcher(len(self.selection.names)))
+        if not self.is_worker:
+            self._signals = Signals(config)
         # Opened before capture resumes, this reaches the terminal while a test runs.
         stream = os.fdopen(os.dup(2), "w")
         progress.send_to(stream)
@@ -86,7 +89,7 @@ class ClaimSession:
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         """Keep each model's claims together, so that it is loaded once."""
-        order = {named.name: place for place, named in enumerate(self.models)}
+        order = {name: place for place, name in enumerate(self.selection.names)}
         items.sort(key=lambda i: order[i.job.named.name] if isinstance(i, ClaimItem) else -1)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -119,12 +122,18 @@ class ClaimSession:
         return category, letter, (vars(report)["verdict"].upper(), {colour: True})
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        """Also reached after Ctrl-C, so the rows finished by then are written."""
+        """Also reached after Ctrl-C or SIGTERM, so the rows finished by then are written."""
         if not self.rows:
             return
+        self._signals.ignore()
         try:
-            write_evidence(self.evidence, self.rows)
+            kept = {row.key: row for row in write_evidence(self.evidence, self.rows).results}
             self._closing_line = f"Evidence: {shown(self.evidence / 'evidence.html')}"
+            if smaller := sum(kept.get(row.key) != row for row in self.rows):
+                self._closing_line += (
+                    f"\nIt keeps a larger run in place of {counted(smaller, 'row')} of this one, "
+                    f"which are in {shown(self.evidence / 'runs')}."
+                )
         except (ClaimtestError, OSError) as error:
             session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
             self._closing_line = (

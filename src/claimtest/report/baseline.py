@@ -1,5 +1,7 @@
 """Comparing a run with recorded evidence."""
 
+from collections.abc import Iterator
+
 from claimtest.report.outcomes import grouped
 from claimtest.report.wording import requirements
 from claimtest.spec.evidence import Evidence, Row
@@ -11,37 +13,66 @@ class Baseline:
 
     def match(self, row: Row) -> Row | None:
         """The recorded row that put the same question to the same data, if there is one."""
-        recorded = self._by_claim.get(row.claim, [])
-        return next((old for old in recorded if _question(old) == _question(row)), None)
+        old = self._recorded(row)
+        if old is None or old.scale != row.scale or self.moves(row):
+            return None
+        return old if old.provenance.data_digest == row.provenance.data_digest else None
+
+    def moves(self, row: Row) -> list[str]:
+        """How what it takes to get the verdict differs from the baseline's."""
+        if (old := self._recorded(row)) is not None:
+            return [*_demands(old, row), *(_settings(old, row) if old.scale == row.scale else ())]
+        # Rows of other models count, or a threshold could move unseen in a run on a new one.
+        others = self._by_claim.get(row.claim, [])
+        alike = [old for old in others if old.audit == row.audit] or others
+        return min(([*_demands(old, row)] for old in alike), key=len, default=[])
 
     def change(self, row: Row) -> str | None:
-        """How the verdict, or what it takes to get it, differs from the baseline's."""
-        sentences = []
+        """Those moves, or else how the verdict differs."""
         if (old := self.match(row)) and old.verdict != row.verdict:
-            sentences.append(f"The verdict changed from {old.verdict} to {row.verdict}.")
-        # Rows of every model count, or a threshold could move unseen in a run on a new one.
-        for old in self._by_claim.get(row.claim, []):
-            sentences.extend(_moves(old, row))
-        return " ".join(dict.fromkeys(sentences)) or None
+            return f"The verdict changed from {old.verdict} to {row.verdict}."
+        return " ".join(self.moves(row)) or None
+
+    def _recorded(self, row: Row) -> Row | None:
+        return next((old for old in self._by_claim.get(row.claim, []) if old.key == row.key), None)
 
 
-def _question(row: Row) -> tuple[object, ...]:
-    demands = row.thresholds, row.given, row.expect, row.share
-    return row.key, row.scale, row.provenance.data_digest, demands
-
-
-def _moves(old: Row, new: Row) -> list[str]:
+def _demands(old: Row, new: Row) -> Iterator[str]:
+    """What no scale or model can change."""
     pairs = {
         "thresholds": (old.thresholds, new.thresholds),
         "preconditions": (old.given, new.given),
     }
-    moves = [
-        f'The {what} moved from "{requirements(before)}" to "{requirements(after)}".'
-        for what, (before, after) in pairs.items()
-        if before != after
-    ]
-    if old.audit == new.audit and old.expect != new.expect:
-        moves.append(f'The audit\'s expectation moved from "{old.expect}" to "{new.expect}".')
-    elif old.audit == new.audit and old.share != new.share:
-        moves.append(f"The share that the audit allows moved from {old.share} to {new.share}.")
-    return moves
+    for what, (before, after) in pairs.items():
+        if before != after:
+            yield f'The {what} moved from "{requirements(before)}" to "{requirements(after)}".'
+    a, b = old.provenance, new.provenance
+    if a.data_digest and b.data_digest and a.seed != b.seed:
+        yield f"The seed changed from {a.seed} to {b.seed}."
+    if old.audit != new.audit:
+        return
+    if old.expect != new.expect:
+        yield f'The audit\'s expectation moved from "{old.expect}" to "{new.expect}".'
+    elif old.share != new.share:
+        yield f"The share that the audit allows moved from {old.share} to {new.share}."
+    elif a.audit_digest and b.audit_digest and a.audit_digest != b.audit_digest:
+        yield "The audit's settings changed."
+
+
+def _settings(old: Row, new: Row) -> Iterator[str]:
+    """What two runs on one model at one scale must share. An early error leaves it unknown."""
+    a, b = old.provenance, new.provenance
+    if not (a.data_digest and b.data_digest):
+        return
+    # A parameter that only one side has came with a release, unless the claim changed too.
+    shared = old.measure.keys() & new.measure.keys()
+    for name in sorted(
+        shared if a.claim_digest == b.claim_digest else {*old.measure, *new.measure}
+    ):
+        if (before := old.measure.get(name)) != (after := new.measure.get(name)):
+            what = "measure" if name == "name" else f'parameter "{name}"'
+            yield f"The {what} changed from {before} to {after}."
+    if a.files_digest and b.files_digest and a.files_digest != b.files_digest:
+        yield "A file that a parameter names has changed."
+    if a.data_digest != b.data_digest:
+        yield f"The data changed from {a.data} ({a.rows} rows) to {b.data} ({b.rows} rows)."

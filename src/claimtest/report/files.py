@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from claimtest.errors import ClaimtestError, shown
 from claimtest.report import html, latex, markdown, spreadsheet
+from claimtest.report.merging import merge
 from claimtest.report.outcomes import grouped
 from claimtest.spec.evidence import Evidence, Row
 from claimtest.store import write_atomically
@@ -56,28 +57,6 @@ def _validated(content: object, file: Path) -> Evidence:
             name = " ".join(key).strip()
             raise ClaimtestError(f"{shown(file)}: damaged evidence: {len(rows)} rows for {name}")
     return evidence
-
-
-def merge(earlier: Evidence, later: Evidence) -> Evidence:
-    """One row for each key. The later wins, and takes with it audits of what it replaced."""
-    old = {row.key: row for row in earlier.results}
-    new = {row.key: row for row in later.results}
-
-    def outdated(audit: Row) -> bool:
-        claim = (audit.claim, audit.model, "")
-        if claim not in new:
-            return False
-        if claim in old and _subject(old[claim]) != _subject(new[claim]):
-            return True
-        return audit.scale != new[claim].scale
-
-    rows = {key: row for key, row in old.items() if not outdated(row)} | new
-    return Evidence(results=[rows[key] for key in sorted(rows)])
-
-
-def _subject(row: Row) -> tuple[str, ...]:
-    made = row.provenance
-    return row.scale, made.claim_digest, made.data_digest, made.model_digest
 
 
 def write_evidence(folder: Path, rows: Iterable[Row]) -> Evidence:

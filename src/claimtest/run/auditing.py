@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from claimtest.measures.base import Result
-from claimtest.progress import track
 from claimtest.run import derived
+from claimtest.run.draws import drawn
 from claimtest.run.measuring import Bench
 from claimtest.spec.audit import SIGNIFICANCE, Audit
 from claimtest.spec.evidence import AuditVerdict, ClaimVerdict
@@ -55,10 +55,15 @@ def run_audit(bench: Bench, audit: Audit, claimed: Result) -> Answer:
     variant = bench.measure(setup, draws=audit.draws)
     if lacking := real.undefined or variant.statistics[name].undefined:
         return Answer("undecided", f"{name} cannot be ranked: {lacking.rstrip('.')}.", variant)
-    if (draws := variant.draws.get(name)) is None:
-        others = (bench.measure(setup, draw) for draw in track(range(1, audit.draws), "draws"))
-        draws = [variant.statistics[name].value, *(each.statistics[name].value for each in others)]
-    return outranks(name, real.value, variant, list(draws), _direction(bench, name, real, none))
+    draws = drawn(bench, setup, variant, name, audit.draws)
+    if 1 / (1 + len(draws)) > SIGNIFICANCE:
+        reason = (
+            f"{audit.draws} draws gave only {len(draws)} different "
+            f"variant{'s' * (len(draws) > 1)}, too few to reach p = {SIGNIFICANCE}. Vary something "
+            "that is drawn at random, or compare with one variant by `expect: halves`."
+        )
+        return Answer("undecided", reason, variant, [name])
+    return outranks(name, real.value, variant, draws, _direction(bench, name, real, none))
 
 
 def _unmet_precondition(bench: Bench, variant: Result, rounding: float) -> Finding | None:

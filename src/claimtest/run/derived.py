@@ -8,6 +8,7 @@ x peak, x peak at           the largest x, and where it lies
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -88,8 +89,10 @@ def compared_draws(own: Draws, other: Draws) -> Draws:
 
 def abscissae(sweep: Sweep) -> list[float]:
     """The swept values if they are numbers, and otherwise their places in the list."""
-    numeric = all(type(value) in (int, float) for value in sweep.values)
-    return list(sweep.values if numeric else range(len(sweep.values)))
+    with suppress(ValueError):
+        if np.isfinite(numbers := [float(str(value)) for value in sweep.values]).all():
+            return numbers
+    return list(range(len(sweep.values)))
 
 
 def swept(sweep: Sweep, points: Sequence[Estimates], level: float) -> Estimates:

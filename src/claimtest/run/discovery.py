@@ -1,25 +1,21 @@
 """Open a workspace without pytest: find its conftest.py, and import it for its measures."""
 
+import os
 import sys
 import time
 import traceback
 from importlib import invalidate_caches
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.util import cache_from_source, module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import psutil
 
+from claimtest.code_digests import python_files, source_digest, workspace_of
 from claimtest.digests import digest
 from claimtest.errors import FileError, Problem
 from claimtest.run.workspace import Workspace
 
-PLUGIN = "claimtest.plugin"
-
 _opened: dict[Path, float] = {}
-
-
-def opts_in(conftest: Path) -> bool:
-    return conftest.is_file() and PLUGIN.encode() in conftest.read_bytes()
 
 
 def open_workspace(start: Path) -> Workspace:
@@ -27,9 +23,8 @@ def open_workspace(start: Path) -> Workspace:
 
     Its code is imported afresh each time, so that a notebook runs a measure as it now stands.
     """
-    start = start.resolve()
-    folders = [start, *start.parents, Path.cwd(), *Path.cwd().parents]
-    root = next((folder for folder in folders if opts_in(folder / "conftest.py")), None)
+    source_digest.cache_clear()
+    root = workspace_of(start.resolve()) or workspace_of(Path.cwd())
     if root is None:
         return Workspace(Path.cwd())
     _forget_if_edited(root)
@@ -41,12 +36,12 @@ def open_workspace(start: Path) -> Workspace:
 def _import(conftest: Path) -> None:
     spec = spec_from_file_location(f"conftest_{digest(str(conftest))}", conftest)
     assert spec is not None
-    assert spec.loader is not None
     folder = str(conftest.parent)
     sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]  # As pytest does.
     sys.modules[spec.name] = module = module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
+        # Python's cache of bytecode misses an edit that keeps the size, within one second.
+        exec(compile(conftest.read_bytes(), conftest, "exec"), vars(module))
     except Exception as error:
         raise FileError([_problem(error, conftest)]) from error
 
@@ -54,30 +49,26 @@ def _import(conftest: Path) -> None:
 def _forget_if_edited(root: Path) -> None:
     """Old code left in memory would have its results stored under the new code's hash."""
     since, _opened[root] = _opened.get(root, psutil.Process().create_time()), time.time()
-    # Only what is found through the folder itself: a venv may lie below it.
-    stems = {path.stem for path in root.iterdir()} - {"claimtest", "__main__"}
-    places = {
-        name: _place(sys.modules[name])
-        for name in list(sys.modules)
-        if name.partition(".")[0] in stems
-    }
+    own = {str(file) for file in python_files(root)}
     local = {
-        name: place
-        for name, place in places.items()
-        if place.is_relative_to(stem := root / name.partition(".")[0])
-        or place == stem.with_suffix(".py")
+        name: Path(file)
+        for name, module in list(sys.modules.items())
+        if name != "__main__" and (file := _file_of(module)) in own
+        if not name.startswith("conftest")
     }
-    files = [place for place in local.values() if place.suffix == ".py"]
-    if any(not file.exists() or file.stat().st_mtime > since for file in files):
-        for name in local:
+    edited = [file for file in local.values() if file.stat().st_mtime > since]
+    for path in edited:
+        Path(cache_from_source(str(path))).unlink(missing_ok=True)
+    if edited:
+        packages = {name.partition(".")[0] for name in local}
+        for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
             del sys.modules[name]
     invalidate_caches()
 
 
-def _place(module: object) -> Path:
-    """A module's file, or the folder of a package that has none."""
-    folders = getattr(module, "__path__", [])
-    return Path(getattr(module, "__file__", None) or next(iter(folders), ""))
+def _file_of(module: object) -> str:
+    # Asking a lazy module for an attribute that it lacks would import it.
+    return os.path.normpath(getattr(module, "__dict__", {}).get("__file__") or "")
 
 
 def _problem(error: Exception, conftest: Path) -> Problem:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from claimtest.data.source import DataSource
 from claimtest.data.table import Table
-from claimtest.digests import digest, source_digest
+from claimtest.digests import digest
 from claimtest.engine.model import Model, request
 from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, DataError, ModelError, Undecidable
@@ -42,15 +42,22 @@ def run_measure(measure: Measure, trial: Trial, params: Params) -> Result:
     def compute() -> dict[str, Any]:
         return _flatten(_attempt(measure, trial, params))
 
-    if (source := source_digest(measure.function)) is None:
+    if (source := measure.source) is None:
         return _restore(compute())
     key = digest(measure.name, source, trial, params)
     return _restore(trial.model.runtime.store.remember(key, compute))
 
 
 def _attempt(measure: Measure, trial: Trial, params: Params) -> Result:
+    asked: set[str] = set()
+
+    class Watched(Trial):
+        def __getattribute__(self, name: str) -> Any:
+            asked.add(name)
+            return super().__getattribute__(name)
+
     try:
-        result = measure.function(trial, params)
+        result = measure.function(Watched(**vars(trial)), params)
     except Undecidable as reason:
         return Result(dict.fromkeys(measure.statistics, undefined(str(reason))))
     returned = {name for name, value in result.statistics.items() if isinstance(value, Estimate)}
@@ -59,7 +66,7 @@ def _attempt(measure: Measure, trial: Trial, params: Params) -> Result:
             f"{measure.name} must return an Estimate for each statistic that it declares, "
             f"and no other; check {', '.join(sorted(wrong))}"
         )
-    return result
+    return replace(result, random=not asked.isdisjoint({"draw", "variation"}))
 
 
 def _flatten(result: Result) -> dict[str, Any]:
@@ -68,13 +75,14 @@ def _flatten(result: Result) -> dict[str, Any]:
         "figures": [figure.model_dump() for figure in result.figures],
         "notes": list(result.notes),
         "draws": {name: list(values) for name, values in result.draws.items()},
+        "random": result.random,
     }
 
 
 def _restore(stored: dict[str, Any]) -> Result:
     statistics = {name: Estimate(**fields) for name, fields in stored["statistics"].items()}
     figures = _FIGURES.validate_python(stored["figures"])
-    return Result(statistics, figures, stored["notes"], stored["draws"])
+    return Result(statistics, figures, stored["notes"], stored["draws"], stored["random"])
 
 
 @dataclass
@@ -89,6 +97,8 @@ class Bench:
     model_type: type[Model] = Model
     tables: dict[str, Table] = field(default_factory=dict)
     """The data last read, which the claims of one run can share."""
+    data: Path | None = None
+    """The file that replaces the claim's data."""
 
     @property
     def folder(self) -> Path:
@@ -162,6 +172,7 @@ class Bench:
             [derived.curve_figure(sweep, drawn, curves)],
             list(dict.fromkeys(note for point in points for note in point.notes)),
             derived.swept_draws(sweep, [point.draws for point in points]),
+            any(point.random for point in points),
         )
 
     def preconditions(self) -> dict[str, Estimate]:

@@ -4,23 +4,23 @@ import shlex
 import time
 import traceback
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from claimtest.data.oddities import oddities
 from claimtest.data.table import Table
-from claimtest.digests import digest
 from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, Undecidable, shown
 from claimtest.measures.base import Result
-from claimtest.run import derived
+from claimtest.run import derived, provenance
 from claimtest.run.auditing import Answer, run_audit
 from claimtest.run.claimfile import ClaimFile
 from claimtest.run.measuring import Bench
 from claimtest.run.setup import Setup
 from claimtest.run.workspace import NamedCard, Workspace
-from claimtest.spec.evidence import Provenance, Row, Standing
+from claimtest.spec.evidence import Row, Standing
 from claimtest.spec.fields import Scale
 from claimtest.spec.figures import Histogram
 from claimtest.stats.intervals import confidence, interval
@@ -84,19 +84,34 @@ class Runner:
     def _bench_for(self, job: Job) -> Bench:
         scale = self.scale or job.named.card.scale
         setup = Setup.of(job.file.claim, scale, job.named.marks).with_file(self.data)
-        return Bench(job.file, job.named, setup, self.workspace, self.runtime, tables=self._tables)
+        return Bench(
+            job.file,
+            job.named,
+            setup,
+            self.workspace,
+            self.runtime,
+            tables=self._tables,
+            data=self.data,
+        )
 
     def _decide(self, job: Job, bench: Bench, fields: Fields) -> None:
         """Fill `fields` step by step, so that an error's row says as much as was known."""
-        fields |= self._provenance(job, bench, bench.setup)
+        audit = job.file.audits[job.audit] if job.audit else None
+        fields["provenance"] = provenance.of_files(bench, audit)
+        fields |= provenance.of_setup(bench, bench.setup, fields["provenance"])
         result, finding = _judge_claim(bench)
-        if job.audit is None:
+        layout, notes = provenance.layouts(bench)
+        fields["provenance"] = fields["provenance"].model_copy(update={"layout": layout})
+        if audit is None:
+            data = bench.trial(bench.setup.first_point(job.file.claim.sweep)).data
+            result = replace(result, notes=[*result.notes, *oddities(data), *notes])
             fields |= _findings(fields, result, list(fields["thresholds"]))
             fields |= {"verdict": finding.verdict, "reason": finding.reason}
             return
-        audit = job.file.audits[job.audit]
         try:
-            fields |= self._provenance(job, bench, bench.setup.varied(audit.vary))
+            fields |= provenance.of_setup(
+                bench, bench.setup.varied(audit.vary), fields["provenance"]
+            )
             answer = run_audit(bench, audit, result)
         except Undecidable as reason:
             answer = Answer("undecided", str(reason))
@@ -157,29 +172,6 @@ class Runner:
         words += [f"--data={shown(self.data)}"] if self.data else []
         words += [f"--dtype={self.runtime.dtype}"] if self.runtime.dtype != "float32" else []
         return shlex.join(words)
-
-    def _provenance(self, job: Job, bench: Bench, setup: Setup) -> Fields:
-        setup = setup.first_point(bench.file.claim.sweep)
-        trial, params, claim = bench.trial(setup), bench.params(setup), job.file.claim
-        weights = trial.model.weights
-        provenance = Provenance(
-            claim_digest=digest(job.file.document.data)[:16],
-            data=trial.data.name,
-            data_digest=trial.data.fingerprint[:16],
-            rows=len(trial.data),
-            checkpoint=job.named.card.checkpoint,
-            revision=weights.revision,
-            model_digest=weights.digest[:16],
-            seed=claim.seed,
-            device=self.runtime.device.partition(":")[0],
-            dtype=self.runtime.dtype,
-            versions=self.runtime.versions,
-        )
-        measure = {"name": setup.measure.name, **params.model_dump(mode="json")}
-        measure |= {name: value.name for name, value in params if isinstance(value, Path)}
-        measure |= {claim.sweep.over: claim.sweep.values} if claim.sweep else {}
-        measure |= {"against": setup.against} if setup.against else {}
-        return {"provenance": provenance, "measure": measure}
 
 
 def _judge_claim(bench: Bench) -> tuple[Result, Finding]:

@@ -91,5 +91,8 @@ class Setup:
             changes = {key: changes}
         return self.with_parameters(changes)
 
+    def points(self, sweep: Sweep | None) -> list[Self]:
+        return [self.at(sweep.over, value) for value in sweep.values] if sweep else [self]
+
     def first_point(self, sweep: Sweep | None) -> Self:
         return self.at(sweep.over, sweep.values[0]) if sweep else self

@@ -1,5 +1,6 @@
 """A folder of claims, audits and cards. Its own files are found before the shipped ones."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -72,17 +73,26 @@ class Workspace:
         """A card's name, a hub id, a path from `folder`, or `CARD=` either of the last two."""
         if text in self.cards:
             return self.cards[text]
-        name, _, checkpoint = text.rpartition("=")
+        # A training run's folder often has its settings in its name, as in lr=0.1.
+        whole = "=" not in text or os.path.isdir(folder / text)  # noqa: PTH112
+        name, _, checkpoint = ("", "", text) if whole else text.partition("=")
         if not checkpoint:
             raise ClaimtestError(f'"{text}" names no model')
         card = Card.model_validate({"checkpoint": checkpoint}, context={"folder": folder})
         if not name:
-            return NamedCard(text, card)
+            return NamedCard(self._name_of(Path(str(card.checkpoint))) or text, card)
         if name not in self.cards or self.cards[name].card.checkpoint is None:
             pretrained = [key for key, named in self.cards.items() if named.card.checkpoint]
             raise ClaimtestError(unknown("card", name, pretrained))
         moved = {"checkpoint": card.checkpoint, "revision": None}
         return NamedCard(name, self.cards[name].card.model_copy(update=moved))
+
+    def _name_of(self, checkpoint: Path) -> str | None:
+        """A folder has one name, by whatever path it is reached. A hub id keeps its own."""
+        if not checkpoint.is_absolute():
+            return None
+        inside = checkpoint.is_relative_to(root := self.root.resolve())
+        return f"./{checkpoint.relative_to(root).as_posix()}" if inside else checkpoint.as_posix()
 
     def _inside(self, path: Path) -> tuple[str, ...]:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).parts

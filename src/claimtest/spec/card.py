@@ -64,6 +64,7 @@ class Card(Strict):
     @classmethod
     def _folder_beside_the_card(cls, name: str | None, info: ValidationInfo) -> str | None:
         folder = (info.context or {}).get("folder")
+        name = name and os.path.expanduser(name)  # noqa: PTH111
         if name and folder and (name.startswith(".") or os.path.isdir(folder / name)):  # noqa: PTH112
             return os.path.realpath(folder / name)
         return name

@@ -28,7 +28,8 @@ M = TypeVar("M", bound=BaseModel)
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})")
-_FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9](?=[eE]))([eE][-+]?[0-9]{1,3})?")
+_FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]{1,3})?")
+_COMMIT = re.compile(r"[0-9]{4,}e[0-9]{2,}")  # A short hash, and no number that anyone writes.
 
 
 @dataclass
@@ -147,7 +148,7 @@ def _line(event: Any) -> int:
 
 def _scalar(event: yaml.ScalarEvent) -> object:
     text = event.value
-    if event.style:
+    if event.style or _COMMIT.fullmatch(text):
         return text
     if _INTEGER.fullmatch(text):
         return int(text)

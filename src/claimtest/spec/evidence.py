@@ -33,6 +33,11 @@ class Provenance(Strict):
     """What a row was computed from. A digest is empty if the run failed before it was known."""
 
     claim_digest: str = ""
+    audit_digest: str = ""
+    inputs_digest: str = ""
+    """Of the claim's files, weights, dtype and any measure of the user's, whatever the scale."""
+    files_digest: str = ""
+    """Of the files that the measure's parameters name."""
     data: str = ""
     data_digest: str = ""
     rows: int | None = None

@@ -53,9 +53,13 @@ def resolve_layers(layers: Layers, depth: int, windows: Mapping[str, Layers]) ->
     for part in layers if isinstance(layers, list) else [layers]:
         if span := _SPAN.fullmatch(str(part)):
             found.update(_span(span, depth))
-        elif part in known:
+        elif part in windows:
             # A window may be written in terms of a default one, which cannot loop.
-            found.update(resolve_layers(known[str(part)], depth, {}))
+            found.update(resolve_layers(windows[str(part)], depth, {}))
+        elif part in known:
+            # Rescaled to a shallow model, a window would reach the layer that is read normed.
+            top = depth - 1 if part == "all" else max(depth - 2, 0)
+            found.update(min(layer, top) for layer in resolve_layers(known[str(part)], depth, {}))
         else:
             raise ModelError(unknown("window", part, known))
     return sorted(found)
@@ -67,8 +71,14 @@ def _span(span: re.Match[str], depth: int) -> range:
     if not 0 <= first <= last < blocks:
         raise ModelError(f'layers "{span[0]}" do not run upward within 0..{blocks - 1}')
     if span[3]:
-        first, last = (round(end * (depth - 1) / (blocks - 1)) for end in (first, last))
+        first, last = (_rescaled(end, blocks, depth) for end in (first, last))
     return range(first, last + 1)
+
+
+def _rescaled(layer: int, blocks: int, depth: int) -> int:
+    """Only the last layer becomes the last."""
+    top = depth - 1 if layer == blocks - 1 else max(depth - 2, 0)
+    return min(round(layer * (depth - 1) / (blocks - 1)), top)
 
 
 def _point(text: str, depth: int) -> int:

@@ -3,7 +3,7 @@
 Measures build estimates with the functions here. `intervals` turns them into bounds.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -11,7 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
-Unit = Literal["groups", "seeds", "draws", "exact"]
+Unit = Literal["groups", "seeds", "splits", "draws", "exact"]
+
+NOISE = 1e-6
+"""Groups that differ by less than this, in a value of size 1, differ only by float32's rounding."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,28 @@ class Estimate:
     """How far the interval reaches below and above the value, where that is already known."""
     undefined: str | None = None
     """Why there is no value. A verdict that needs one is then inconclusive."""
+    refits: Sequence[float] = ()
+    """The value with what was fitted fitted again. Estimates are paired on their order."""
+    fitted_on: int | None = None
+    """How many groups that fit had."""
+    room: tuple[float, float] | None = None
+    """How far down and up its bounded parts could move it, if every group were at a limit."""
+
+    @property
+    def flat(self) -> bool:
+        """Whether every group gives the same value, up to rounding."""
+        omitted = np.array(list(self.without.values()))
+        if not len(omitted) or not np.isfinite(omitted).all():
+            return False
+        return bool(np.ptp(omitted) * len(omitted) <= NOISE * max(1, abs(self.value)))
+
+    @property
+    def ends(self) -> tuple[float, float] | None:
+        """The least and most that it could be, if both are known."""
+        if self.room is not None:
+            return self.value - self.room[0], self.value + self.room[1]
+        ends = (0.0, 1.0) if self.counted else self.limits
+        return ends if ends is not None and np.isfinite(ends).all() else None
 
 
 def exact(value: float, tolerance: float = 0.0) -> Estimate:
@@ -84,10 +109,28 @@ def share(events: ArrayLike, groups: ArrayLike) -> Estimate:
     return replace(mean(events, groups), counted=True)
 
 
+def bounded(estimate: Estimate, least: float, most: float) -> Estimate:
+    """`estimate`, with a range to give it an interval should all its groups agree."""
+    return replace(estimate, limits=(least, most)) if estimate.flat else estimate
+
+
 def over_seeds(values: ArrayLike) -> Estimate:
     """The mean of one value for each training seed. Runs are paired by their place in the list."""
     seeds = [f"seed {index}" for index in range(np.size(values))]
     return of_means(float, values, groups=seeds, unit="seeds")
+
+
+def over_splits(values: ArrayLike, kept: float, limits: tuple[float, float]) -> Estimate:
+    """The mean of one value for each random subset, of the share `kept`, of the same groups.
+
+    The subsets overlap, so more of them do not shrink the error as more seeds would. This is the
+    error of the delete-d jackknife, and that of averaging so few.
+    """
+    plain = over_seeds(values)
+    factor = np.sqrt(1 + np.size(values) * kept / (1 - kept))
+    moved = (plain.value + factor * (each - plain.value) for each in plain.without.values())
+    without = {f"split {index}": each for index, each in enumerate(moved)}
+    return Estimate(plain.value, "splits", plain.n, without, limits=limits)
 
 
 def jackknife(statistic: Callable[[Array], Any], groups: ArrayLike) -> Estimate:
@@ -141,7 +184,32 @@ def combine(function: Callable[..., Any], *parts: Estimate) -> Estimate:
     names = dict.fromkeys(name for part in sampled for name in part.without)
     without = {name: at([part.without.get(name, part.value) for part in parts]) for name in names}
     fewest = min(sampled, key=lambda part: part.n or 0)
-    return Estimate(at(values), fewest.unit, fewest.n, without)
+    refitted = [part for part in parts if part.refits]
+    refits = [
+        at([part.refits[index] if part.refits else part.value for part in parts])
+        for index in range(min((len(part.refits) for part in refitted), default=0))
+    ]
+    fitted_on = min((part.fitted_on or 0 for part in refitted), default=None)
+    whole = Estimate(at(values), fewest.unit, fewest.n, without, refits=refits, fitted_on=fitted_on)
+    return replace(whole, room=_room(at, parts, flat=whole.flat))
+
+
+def _room(
+    at: Callable[[ArrayLike], float], parts: Sequence[Estimate], *, flat: bool
+) -> tuple[float, float] | None:
+    """The groups' spread says too little of a share, or of anything on which they all agree."""
+    values = np.array([part.value for part in parts])
+    moves = []
+    for index, part in enumerate(parts):
+        if part.unit != "exact" and (flat or part.flat or part.counted or part.room):
+            if part.ends is not None:
+                others = np.arange(len(parts)) != index
+                moves.append([at(np.where(others, values, end)) - at(values) for end in part.ends])
+            elif flat:
+                return None
+    if not moves or not np.isfinite(moves).all():
+        return None
+    return -float(np.min(moves, 1, initial=0).sum()), float(np.max(moves, 1, initial=0).sum())
 
 
 def difference(a: Estimate, b: Estimate) -> Estimate:

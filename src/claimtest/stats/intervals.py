@@ -6,7 +6,7 @@ from scipy.special import betaincinv, expit, logit, stdtrit
 from claimtest.spec.evidence import Statistic
 from claimtest.stats.estimates import Estimate
 
-FEWEST = {"groups": 5, "seeds": 3}
+FEWEST = {"groups": 5, "seeds": 3, "splits": 3}
 
 # Student's t assumes symmetry, and a few groups cannot show their own skew, so every interval
 # allows for this much, either way. Exponential groups have 2, and more if their sizes differ.
@@ -47,27 +47,51 @@ def _bounds(estimate: Estimate, tail: float) -> tuple[float, float]:
     if estimate.margins is not None or estimate.unit not in FEWEST:
         below, above = estimate.margins or (0.0, 0.0)
         return value - below, value + above
+    fit = reach_of_fit(estimate, tail)
+    reach = _critical_value(n, tail, n - 1) * standard_error(estimate)
+    # As many groups as this could differ in any way, and yet none of them have been drawn.
+    unseen, ends = 1 - tail ** (1 / n), estimate.ends
     if estimate.counted:
-        return _clopper_pearson(value, n, estimate, tail)
-    reach = _critical_value(n, tail) * standard_error(estimate)
-    if estimate.limits is None:
-        return value - reach, value + reach
-    return _within_limits(value, reach, *estimate.limits, unseen=1 - tail ** (1 / n))
+        sides = np.abs(np.subtract(_clopper_pearson(value, n, estimate, tail), value))
+    elif estimate.flat or estimate.room is not None or _at_a_limit(estimate):
+        if ends is None:
+            return np.nan, np.nan
+        sides = np.maximum(reach, unseen * np.abs(np.subtract(ends, value)))
+    elif estimate.limits is None:
+        sides = np.array([reach, reach])
+    else:
+        sides = np.abs(np.subtract(_within_limits(value, reach, *estimate.limits), value))
+    least, most = (0, 1) if estimate.counted else estimate.limits or (-np.inf, np.inf)
+    low, high = (value + np.hypot(sides, fit) * [-1, 1]).clip(least, most)
+    return low, high
 
 
-def _critical_value(n: int, tail: float) -> float:
+def _at_a_limit(estimate: Estimate) -> bool:
+    if estimate.ends is None:
+        return False
+    least, most = estimate.ends
+    return not _EDGE < (estimate.value - least) / (most - least) < 1 - _EDGE
+
+
+def reach_of_fit(estimate: Estimate, tail: float) -> float:
+    """How far the error of what was fitted reaches. One training group cannot show it."""
+    if not estimate.refits:
+        return 0.0
+    if (n := estimate.fitted_on or 0) < 2 or not np.isfinite(estimate.refits).all():
+        return np.nan
+    degrees = min(n, len(estimate.refits)) - 1
+    return _critical_value(n, tail, degrees) * float(np.std(estimate.refits, ddof=1))
+
+
+def _critical_value(n: int, tail: float, degrees: int) -> float:
     """Student's t, plus the Cornish-Fisher term for the mean of skewed groups."""
-    t = stdtrit(n - 1, 1 - tail)
+    t = stdtrit(degrees, 1 - tail)
     return t + SKEWNESS * (2 * t**2 + 1) / (6 * np.sqrt(n))
 
 
-def _within_limits(
-    value: float, reach: float, least: float, most: float, *, unseen: float
-) -> tuple[float, float]:
+def _within_limits(value: float, reach: float, least: float, most: float) -> tuple[float, float]:
     """Errors shrink near a limit, so the interval is made where the limits are infinitely far:
     on the logit scale, which for a correlation is Fisher's z, or on the log of the shortfall.
-
-    A value at a limit shows no error at all. `unseen` is the share of groups that may differ.
     """
     if np.isinf(least):
         if value >= most:
@@ -77,8 +101,6 @@ def _within_limits(
         return most - (most - value) * factor, most - (most - value) / factor
     width = most - least
     place = (value - least) / width
-    if not _EDGE < place < 1 - _EDGE:
-        return value - width * unseen * round(place), value + width * unseen * round(1 - place)
     step = reach / (width * place * (1 - place))
     low, high = least + width * expit(logit(place) + np.array([-step, step]))
     return low, high

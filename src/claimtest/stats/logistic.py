@@ -6,6 +6,7 @@ runs advance together, and each step is two matrix products for all of them.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -34,20 +35,38 @@ def logistic(
     centre = x.mean(axis=0)
     axes = row_space(x - centre)
     design = np.column_stack([(x - centre) @ axes, np.ones(len(x))])
-    problem = _Problem.of(design, labels.reshape(len(x), -1).T, c, balanced=balanced)
-    solution = _minimise(problem, tolerance)
+    squares = (design**2).sum(axis=0)
+    solution = coefficients(design, squares, labels, c=c, balanced=balanced, tolerance=tolerance)
     shape = (*labels.shape[1:], solution.shape[1])
     weights = np.tensordot(axes, solution[..., :-1], axes=(1, 2)).reshape(len(centre), *shape)
-    intercept = (solution[..., -1] + problem.offset[..., 0]).reshape(shape)
-    return Linear(weights, intercept - np.tensordot(centre, weights, axes=1))
+    return Linear(weights, solution[..., -1].reshape(shape) - np.tensordot(centre, weights, axes=1))
+
+
+def coefficients(
+    design: Any,
+    squares: Array,
+    labels: Array,
+    *,
+    c: float,
+    balanced: bool = True,
+    tolerance: float = 1e-7,
+) -> Array:
+    """(draws, classes, columns), for a matrix or operator whose last column is all ones.
+
+    `squares` is each column's sum of squares.
+    """
+    problem = _Problem.of(design, labels.reshape(len(labels), -1).T, c, balanced=balanced)
+    solution = _minimise(problem, squares, tolerance)
+    solution[..., -1] += problem.offset[..., 0]
+    return solution
 
 
 @dataclass(frozen=True)
 class _Problem:
     """Coefficients are (draws, classes, columns), and scores (draws, classes, rows)."""
 
-    design: Array
-    """Orthogonal columns, the last of them the intercept's."""
+    design: Any
+    """(rows, columns). The last is the intercept's."""
     wanted: Array
     """Each row's weight, at its own class."""
     weights: Array
@@ -55,12 +74,12 @@ class _Problem:
     offset: Array
 
     @classmethod
-    def of(cls, design: Array, labels: Array, c: float, *, balanced: bool) -> "_Problem":
+    def of(cls, design: Any, labels: Array, c: float, *, balanced: bool) -> "_Problem":
         wanted = (labels[:, None] == np.arange(labels.max() + 1)[:, None]).astype(np.float64)
         sizes = wanted.sum(axis=2, keepdims=True)
         classes = np.count_nonzero(sizes, axis=1, keepdims=True)
         if balanced:
-            wanted *= len(design) / (classes * sizes.clip(1))
+            wanted *= design.shape[0] / (classes * sizes.clip(1))
         # scikit-learn gives two classes one weight vector. Two opposite halves cost half as much.
         strength = np.where(classes == 2, 2 / c, 1 / c)
         penalty = strength * (np.arange(design.shape[1]) < design.shape[1] - 1)
@@ -95,9 +114,9 @@ def _inner(a: Array, b: Array) -> Array:
     return np.vecdot(a.reshape(len(a), -1), b.reshape(len(b), -1))[:, None, None]
 
 
-def _times(stack: Array, matrix: Array) -> Array:
+def _times(stack: Array, matrix: Any) -> Array:
     """`stack @ matrix` as one product. NumPy would do one for each draw."""
-    return (stack.reshape(-1, len(matrix)) @ matrix).reshape(*stack.shape[:2], -1)
+    return (stack.reshape(-1, matrix.shape[0]) @ matrix).reshape(*stack.shape[:2], -1)
 
 
 def _direction(gradient: Array, inverse_diagonal: Array, history: list[list[Array]]) -> Array:
@@ -115,8 +134,7 @@ def _direction(gradient: Array, inverse_diagonal: Array, history: list[list[Arra
     return direction
 
 
-def _minimise(problem: _Problem, tolerance: float) -> Array:
-    squares = (problem.design**2).sum(axis=0)
+def _minimise(problem: _Problem, squares: Array, tolerance: float) -> Array:
     solution = np.zeros((*problem.wanted.shape[:2], len(squares)))
     running: Array = np.arange(len(solution))
     point: Array = solution.copy()

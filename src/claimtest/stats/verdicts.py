@@ -7,7 +7,7 @@ from math import ceil, isfinite
 from claimtest.spec.evidence import ClaimVerdict, Statistic
 from claimtest.spec.requirement import Requirement
 from claimtest.stats.estimates import Estimate
-from claimtest.stats.intervals import FEWEST, confidence, interval, too_few
+from claimtest.stats.intervals import FEWEST, confidence, interval, reach_of_fit, too_few
 
 # How far rounding alone, as from another batch shape, can move a statistic of size 1.
 ROUNDING = {"float64": 1e-12, "float32": 1e-6, "float16": 1e-3, "bfloat16": 1e-2}
@@ -60,7 +60,7 @@ def _judge_one(
     if too_few(estimate):
         return Finding("inconclusive", f"{found} on {n} {unit}; it takes {FEWEST[unit]} or more.")
     if statistic.low is None or statistic.high is None:
-        return Finding("inconclusive", f"{found}, but rests on one of its {unit}; add more.")
+        return Finding("inconclusive", f"{found}, but {_no_interval(estimate)}.")
 
     noise = rounding * max(1.0, abs(estimate.value))
     low, high = statistic.low - noise, statistic.high + noise
@@ -79,9 +79,24 @@ def _judge_one(
     reach = abs(estimate.value - (low if nearest < estimate.value else high))
     needed = max(n + 1, ceil(n * (reach / gap) ** 2))
     advice = f"about {needed:,} {unit} would settle it" if needed <= 100 * n else "it is too close"
+    if unit == "splits":
+        advice = "the splits share their groups, so add groups as well as splits"
+    elif reach_of_fit(estimate, (1 - level) / 2) > gap:
+        advice = f"the fit has only {estimate.fitted_on} training groups, and needs more"
     return Finding(
         "inconclusive", f"{found} on {n} {unit}, which may or may not be {requirement}; {advice}."
     )
+
+
+def _no_interval(estimate: Estimate) -> str:
+    if estimate.flat:
+        return (
+            f"all {estimate.n} {estimate.unit} agree exactly, which does not show how far another "
+            "could differ. Measure a share, whose range is known, or add data that vary"
+        )
+    if estimate.refits and (estimate.fitted_on or 0) < 2:
+        return "what it fits rests on one training group, so its error is unknown; add more"
+    return f"rests on one of its {estimate.unit}; add more"
 
 
 def _judge_rank(name: str, estimate: Estimate, requirement: Requirement) -> Finding:

@@ -111,7 +111,7 @@ def test_a_block_is_compared_with_the_last_vector_added_by_then(trial):
 
 
 def test_retention_is_the_reports_and_undefined_when_phase_b_changes_nothing():
-    base = np.array([[0.8769, 0.9038]] * 3)
+    base = np.array([0.8769, 0.9038]) + np.array([[-1e-4], [0], [1e-4]])
     with_vectors, without = [0.8986, 0.9201] - base, [0.8986, 0.9216] - base
     assert retention(with_vectors, without).value == pytest.approx(108.9, abs=0.5)
     assert "not clearly different" in retention(with_vectors * [[1], [-1], [1]], without).undefined

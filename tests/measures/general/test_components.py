@@ -2,9 +2,17 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from by_hand import errands
+from checks.tiny_configs import tiny_settings
 from claimtest.errors import ModelError, Undecidable
-from claimtest.measures.general.components import ComponentParams, other_circuits
-from planted import tiny_model
+from claimtest.measures.base import Trial
+from claimtest.measures.general.components import (
+    Circuit,
+    Component,
+    ComponentParams,
+    other_circuits,
+)
+from planted import architecture, measure, tiny_model
 
 
 def drawn(count, **settings):
@@ -36,5 +44,22 @@ def test_random_circuits_are_distinct_and_never_the_named_one():
 
 
 def test_too_few_other_components_cannot_give_a_rank():
-    with pytest.raises(Undecidable, match="only 7 other"):
+    with pytest.raises(Undecidable, match="only 7 such"):
         drawn(50, layers=3)
+
+
+def test_random_components_leave_the_named_ones_out():
+    pool = [Component(block, "heads", head) for block in range(3) for head in range(3)]
+    named = Circuit(pool[:3])
+    drawn = other_circuits(named, pool, 50, np.random.default_rng(0))
+    assert (len(set(drawn)), any(named & circuit for circuit in drawn)) == (20, False)
+
+
+def test_only_blocks_that_have_heads_give_random_ones_or_appear_in_a_map():
+    sizes = {"vocab_size": 512, "num_attention_heads": 8}
+    hybrid = architecture("qwen3_5_text", **tiny_settings("qwen3_5_text") | sizes)
+    params = ComponentParams(heads=["L1H2", "L3H0", "L3H1"], components="random")
+    drawn = params.circuits(Trial(hybrid, errands(), draws=19))
+    assert {component.block for circuit in drawn for component in circuit} == {1, 3}
+    heat = measure("ablation", hybrid, errands(), heads="L1H0", map=True, attention="frozen")
+    assert [None in row for row in heat.figures[1].values] == [True, False, True, False]

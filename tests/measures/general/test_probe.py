@@ -39,7 +39,8 @@ def test_a_probe_that_only_remembers_words_is_not_selective():
     words = ROWS // 2 % 10
     table = TABLE.with_column("class", words < 5)
     found = measure("probe", model(np.eye(10)[words] * 3), table)
-    assert verdict(found, accuracy={"above": 0.8}, selectivity={"below": 0.1}) == "supported"
+    assert [found.statistics[name].value for name in ("accuracy", "selectivity")] == [1, 0]
+    assert verdict(found, selectivity={"above": 0.3}) == "refuted"
 
 
 def test_a_split_is_honoured():

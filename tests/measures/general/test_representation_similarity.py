@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from claimtest.data.table import Table
 from planted import measure, planted_model, verdict
@@ -15,7 +16,8 @@ def compared(other, own=STATES, **params):
 
 def test_a_rotated_copy_is_alike_until_its_prompts_are_mismatched():
     rotated = 5 * STATES @ np.linalg.qr(RNG.standard_normal((200, 200)))[0] + 100
-    assert verdict(compared(rotated), cka={"above": 0.999}) == "supported"
+    assert compared(rotated).statistics["cka"].value == pytest.approx(1)
+    assert verdict(compared(rotated), cka={"above": 0.8}) == "supported"
     assert verdict(compared(rotated, prompts="mismatched"), cka={"above": 0.2}) == "refuted"
 
 
@@ -27,7 +29,7 @@ def test_late_layers_that_are_replaced_diverge():
 
 def test_a_shallower_model_is_matched_by_share_of_depth():
     found = compared(STATES, own=STATES[:, ::3])
-    assert verdict(found, cka={"above": 0.999}) == "supported"
+    assert found.statistics["cka"].value == pytest.approx(1)
 
 
 def test_one_large_shared_coordinate_decides_unless_standardised():

@@ -52,11 +52,11 @@ def test_each_row_is_steered_by_a_vector_fitted_without_it():
 def test_with_a_split_only_training_rows_make_the_vector():
     table = TABLE.with_column("split", ["train"] * 2 + ["test"] * 6)
     found, states = (
-        directions(Trial(MODEL, table), DirectionParams()),
+        directions(Trial(MODEL, table), DirectionParams(), None),
         MODEL.states(MODEL.encode(table)),
     )
-    np.testing.assert_allclose(found.vectors.ravel(), states[0, 4] - states[1, 4], atol=1e-5)
-    assert list(found.data.origins) == list(table.origins[2:])
+    np.testing.assert_allclose(found.vectors[0].ravel(), states[0, 4] - states[1, 4], atol=1e-5)
+    assert list(found.rows) == [2, 3, 4, 5, 6, 7]
 
 
 def test_the_answers_own_direction_is_supported_and_its_opposite_refuted(saved):
@@ -73,7 +73,9 @@ def test_the_answers_own_direction_is_supported_and_its_opposite_refuted(saved):
 @pytest.mark.parametrize("direction", ["random", "shuffled"])
 def test_controls_keep_the_length_and_are_the_same_drawn_together_or_apart(direction):
     trial, params = Trial(MODEL, TABLE), SteeringParams(direction=direction, layers=[3, 5])
-    own, drawn = (directions(trial, p).vectors for p in (SteeringParams(layers=[3, 5]), params))
+    own, drawn = (
+        directions(trial, p, None).vectors[:1] for p in (SteeringParams(layers=[3, 5]), params)
+    )
     np.testing.assert_allclose(np.linalg.norm(drawn, axis=-1), np.linalg.norm(own, axis=-1))
     function = MEASURES["steering"].function
     together = function(replace(trial, draws=3), params).draws["slope"]
@@ -84,7 +86,7 @@ def test_controls_keep_the_length_and_are_the_same_drawn_together_or_apart(direc
 
 def test_a_random_vector_is_added_at_every_layer_as_a_supplied_one_is(saved):
     params = SteeringParams(vector=saved(VECTOR), layers=[3, 5], direction="random")
-    early, late = directions(Trial(MODEL, TABLE), params).vectors[0, 0, :, 0]
+    early, late = directions(Trial(MODEL, TABLE), params, VECTOR[None]).vectors[0, 0, :, 0]
     np.testing.assert_array_equal(early, late)
     assert not np.allclose(early, VECTOR)
 

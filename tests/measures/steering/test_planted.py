@@ -112,7 +112,6 @@ def run(build, tmp_path_factory):
         ("gated-flips", "keyword-gate", "failed"),
         ("gated-flips", "largest-dose", "failed"),
         ("no-damage", None, "supported"),
-        ("dose-reassignment", None, "supported"),
         ("policy-specificity", None, "supported"),
         ("policy-specificity", "signed-random-pushes", "survived"),
         ("beats-shuffled-actions", None, "supported"),
@@ -130,6 +129,18 @@ def run(build, tmp_path_factory):
 def test_verdicts_when_the_operator_moves_along_the_true_direction(run, claim, audit, verdict):
     row = run("true", claim, audit)
     assert row.verdict == verdict, row.reason
+
+
+def test_no_loss_in_24_groups_does_not_bound_the_loss_under_a_tenth(run):
+    row = run("true", "dose-reassignment")
+    assert (row.verdict, row.statistics["loss"].value) == ("inconclusive", 0)
+    assert row.statistics["loss"].high == pytest.approx(1 - 0.0125 ** (1 / 24), abs=0.02)
+
+
+def test_the_error_of_fitting_the_controller_is_in_its_intervals(build):
+    small = {"class_trees": 10, "policy_trees": 8}
+    found = measure("steering-specificity", build("true"), TABLE, **small).statistics["specificity"]
+    assert (found.fitted_on, np.std(found.refits) > 0) == (24, True)
 
 
 def test_a_wrong_direction_does_not_outrank_random_ones(run):

@@ -32,10 +32,10 @@ def test_the_share_equals_scikit_learns_on_plain_forwards(tiny):
     for row, prompt in enumerate(model.encode(table)):
         words = [f" {table[column][row]}" for column in ("lead", "competitor")]
         (lead,), (competitor,) = model.tokenizer(words, add_special_tokens=False).input_ids
-        margins.append(plain_forward(tiny, prompt)[0][-1, 5:] @ (head[lead] - head[competitor]))
-    by_graph = np.reshape(margins, (2, 12, 3))
+        margins.append(plain_forward(tiny, prompt)[0][-1, 5:7] @ (head[lead] - head[competitor]))
+    by_graph = np.reshape(margins, (2, 12, 2))
     shifts = by_graph - by_graph[:, table["condition"][:12] == "clean"]
-    expected = PCA().fit(shifts.reshape(24, 3)).explained_variance_ratio_[0]
+    expected = PCA().fit(shifts.reshape(24, 2)).explained_variance_ratio_[0]
     found = measure("dominance-axis", tiny, table).statistics["pc1_share"]
     assert found.value == pytest.approx(expected, abs=1e-4)
 
@@ -68,12 +68,12 @@ def test_a_group_without_its_anchor_is_named():
 def test_standardised_shifts_give_every_layer_the_same_say():
     margins = np.random.default_rng(0).standard_normal((144, 12)) * 10.0 ** (np.arange(12) == 9)
     model, by_graph = with_margins(margins), margins.reshape(12, 12, 12)
-    shifts = (by_graph - by_graph[:, :1]).reshape(144, 12)[:, 8:]
+    shifts = (by_graph - by_graph[:, :1]).reshape(144, 12)[:, 8:11]
     pca = PCA().fit(shifts / shifts.std(axis=0))
     found = measure("dominance-axis", model, TABLE, shifts="standardised").statistics
     assert found["pc1_share"].value == pytest.approx(pca.explained_variance_ratio_[0], abs=1e-5)
     loadings = pca.components_[0] * np.sign(pca.components_[0].sum())
-    assert found["evenness"].value == pytest.approx(2 * loadings.min(), abs=1e-4)
+    assert found["evenness"].value == pytest.approx(np.sqrt(3) * loadings.min(), abs=1e-4)
     assert claim_verdict("trajectory/dominance-axis", model, TABLE) == "supported"
     assert claim_verdict("trajectory/standardised-axis", model, TABLE) == "refuted"
 

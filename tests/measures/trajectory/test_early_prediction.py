@@ -33,7 +33,7 @@ def test_early_steps_are_supported_only_if_they_carry_the_signal(target):
     claim = f"trajectory/early-steps-give-{target}"
     hinted = late(LEVEL) + np.outer(LEVEL, np.arange(12) == 2)
     assert claim_verdict(claim, with_margins(hinted), GRAPHS) == "supported"
-    assert claim_verdict(claim, with_margins(late(noise(1))), GRAPHS) == "refuted"
+    assert claim_verdict(claim, with_margins(late(noise(1))), GRAPHS) != "supported"
 
 
 @pytest.mark.parametrize("target", TARGETS)

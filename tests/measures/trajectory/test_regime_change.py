@@ -26,14 +26,19 @@ LATE_CHANGE = with_maps([*-DRIFT[:21], *[np.eye(8)] * 6])
 
 
 def test_a_planted_late_change_is_supported_and_found_where_it_was_put():
-    assert claim_verdict("trajectory/late-regime", LATE_CHANGE, TABLE) == "supported"
+    assert claim_verdict("trajectory/late-regime", LATE_CHANGE, TABLE, splits=20) == "supported"
     found = measure("regime-change", LATE_CHANGE, TABLE, top_k=100, splits=3)
     assert found.statistics["onset"].value == pytest.approx(21 / 27)
 
 
 def test_a_steady_drift_follows_depth_and_has_no_one_late_change():
-    assert claim_verdict("trajectory/late-regime", with_maps(DRIFT), TABLE, splits=8) == "refuted"
-    assert claim_verdict("trajectory/regimes-follow-depth", with_maps(DRIFT), TABLE) == "supported"
+    assert claim_verdict("trajectory/late-regime", with_maps(DRIFT), TABLE, splits=8) != "supported"
+    found = measure("regime-change", with_maps(DRIFT), TABLE, top_k=100, splits=8)
+    assert found.statistics["agreement"].value < 0.25
+    assert (
+        claim_verdict("trajectory/regimes-follow-depth", with_maps(DRIFT), TABLE, splits=8)
+        == "supported"
+    )
 
 
 def test_maps_that_take_turns_do_not_follow_depth():

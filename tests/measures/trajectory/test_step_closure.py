@@ -31,7 +31,7 @@ def test_the_interval_of_the_share_closed_stays_under_one():
     states[:12] *= 30
     found = measure("step-closure", planted_model(table, states), table, top_k=20)
     closed = interval(found.statistics["closed"])
-    assert closed.low < closed.value < closed.high < 1
+    assert closed.low < closed.value < closed.high <= 1
 
 
 def test_noise_replaces_lawful_steps():

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from claimtest.digests import digest, source_digest
+from claimtest.code_digests import source_digest
+from claimtest.digests import digest
 from claimtest.engine.lessons import Lesson
 from claimtest.engine.model import Model
 from claimtest.engine.requests import Indices, Tokens

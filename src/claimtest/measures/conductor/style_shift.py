@@ -12,7 +12,7 @@ from claimtest.measures.conductor.runs import PROMPTS, Run, runs_of
 from claimtest.measures.conductor.weight_change import DRIFT, drift
 from claimtest.measures.passages import passages
 from claimtest.spec.figures import TextTable
-from claimtest.stats.estimates import Array, over_seeds
+from claimtest.stats.estimates import Array, bounded, over_seeds
 
 EXAMPLES = 4  # For each sample that it scores, the classifier learns from this many of each kind.
 SHOWN = 4
@@ -55,7 +55,7 @@ def style_shift(trial: Trial, params: ScaffoldParams) -> Result:
     return Result(
         {
             "style_gain": over_seeds((after - before).mean(axis=1) / (real.mean() - before.mean())),
-            "separation": over_seeds((real > before[..., None]).mean(axis=(1, 2))),
+            "separation": bounded(over_seeds((real > before[..., None]).mean(axis=(1, 2))), 0, 1),
             "drift": drift(runs),
         },
         [side_by_side(runs[0], shown)],

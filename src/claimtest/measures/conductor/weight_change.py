@@ -9,7 +9,7 @@ from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.conductor.experiments import BY_SCALE, ScaffoldParams
 from claimtest.measures.conductor.runs import Run, runs_of
 from claimtest.spec.figures import Lines, Series
-from claimtest.stats.estimates import Estimate, over_seeds
+from claimtest.stats.estimates import Estimate, bounded, over_seeds
 
 DRIFT = Stat("The root mean square change of one weight in the blocks.")
 
@@ -41,7 +41,7 @@ def weight_change(trial: Trial, params: ScaffoldParams) -> Result:
         {
             "concentration": over_seeds(changes[:, chosen].mean(1) / changes[:, ~chosen].mean(1)),
             "depth_ratio": over_seeds(changes[:, -1] / changes[:, 0]),
-            "rising": over_seeds((np.diff(changes) > 0).mean(axis=1)),
+            "rising": bounded(over_seeds((np.diff(changes) > 0).mean(axis=1)), 0, 1),
             "first_change": over_seeds(changes[:, 0]),
             "last_change": over_seeds(changes[:, -1]),
             "drift": drift(runs),

@@ -2,31 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
+from claimtest.data.records import column_name
 from claimtest.data.table import Table
 from claimtest.engine import changes
-from claimtest.engine.model import Model
-from claimtest.engine.requests import Read, Rows, Site
+from claimtest.engine.requests import Indices, Rows, Site
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.general import replacing
 from claimtest.measures.general.answers import COLUMNS, Answers
 from claimtest.measures.general.components import Circuit, ComponentParams
 from claimtest.measures.general.figures import sorted_scores
+from claimtest.measures.general.labelled import given_split
 from claimtest.measures.general.logit_difference import accuracy
+from claimtest.measures.general.means import Means, weights_of
 from claimtest.measures.general.positions import Positions, locate
 from claimtest.measures.general.variants import first_and_draws
+from claimtest.measures.validation import halves_of
 from claimtest.spec.fields import Text
 from claimtest.stats.estimates import Array, Estimate, difference, mean, of_means
+from claimtest.stats.folds import Fold
+from claimtest.stats.refits import Halves
 
 if TYPE_CHECKING:
     from torch import Tensor
 
     from claimtest.engine.changes import Change
+
+    Knockout = Callable[[Answers, Indices], replacing.Fill]
+    """The fill for some rows of the table, given their answers and their numbers."""
 
 STATISTICS = {
     "drop": Stat("The logit difference before the ablation, less that after it.", none=0),
@@ -43,7 +52,8 @@ class AblationParams(ComponentParams):
     fill: Literal["mean", "zero"] | None = None
     """What a component outputs instead. By default its mean; a whole block is always skipped."""
     mean_over: Text = "prompt"
-    """The column of prompts that the mean is taken over."""
+    """The column of prompts that the mean is taken over: in the training rows, if the data
+    have a split. Each position has its own, among rows of one `template`, or else of one length."""
 
     @model_validator(mode="after")
     def _fits_the_site(self) -> Self:
@@ -67,50 +77,40 @@ def losses(before: Array, after: Array, data: Table) -> dict[str, Estimate]:
     }
 
 
-def mean_states(
-    model: Model, data: Table, positions: Positions, site: Site, blocks: list[int]
-) -> Array:
-    """The mean at the first token, and that at the others: (2, blocks, width).
+class MeanFill:
+    """Fills with means over the training rows, or over all rows if there is no split."""
 
-    The first token's states can be a hundred times the rest, and would own a joint mean.
-    """
-    sums, counts = [], []
-    for answers in replacing.in_parts(model, data):
-        # A row's first sequence is enough, and of it only the prompt, which gives no answer away.
-        located = locate(positions, answers)
-        read = [
-            [place for place in located[answers.row.searchsorted(row)] if place < len(prompt)]
-            for row, prompt in enumerate(answers.prompts)
-        ]
-        states = model.capture(answers.prompts, Read(blocks, read, site))
-        later = np.concatenate(read) > 0
-        sums.append([states[kind].sum(axis=0, dtype=np.float64) for kind in (~later, later)])
-        counts.append([np.sum(~later), np.sum(later)])
-    total, count = np.sum(sums, axis=0), np.sum(counts, axis=0)[:, None, None]
-    return np.where(count > 0, total / count.clip(1), total.sum(axis=0) / count.sum())
+    def __init__(self, trial: Trial, params: AblationParams) -> None:
+        data, source = trial.data, column_name(params.mean_over)
+        every = np.arange(len(data))
+        fold = given_split(data) or Fold(every, every)
+        self.means = Means(trial.model, data, params.positions, fold.train, source=source)
+        # The error of a mean over the very prompts that are scored is in their own spread.
+        apart = params.components == "named" and (source != "prompt" or "split" in data)
+        self.halves = halves_of(trial, [fold]) if apart else Halves([], 0)
+        trains = [half.train for (half,) in self.halves.folds]
+        self.refit_weights = weights_of(trains, [fold.train] * len(trains), len(data))
+
+    def of(self, circuits: Sequence[Circuit], weights: Array | None = None) -> Knockout:
+        """With several `weights`, the variants of a case take them in turn."""
+        values: dict[tuple[int, Site], Array] = {}
+        for site, blocks in replacing.blocks_by_site(circuits).items():
+            found = np.moveaxis(self.means.values(site, blocks, weights), 2, 0)
+            values |= {(block, site): each for block, each in zip(blocks, found, strict=True)}
+
+        def knockout(answers: Answers, rows: Indices) -> replacing.Fill:
+            find = self.means.finder(answers, rows)
+
+            def mean(own: Array, edited: Rows) -> Array:
+                return own[edited.case // len(answers.sequences) % len(own), find(edited)]
+
+            return lambda block, site: changes.replace(partial(mean, values[block, site]))
+
+        return knockout
 
 
-def by_position(means: Array) -> changes.Lookup:
-    """Gives each row the one of `mean_states` that fits its position."""
-    return lambda rows: means[rows.position.clip(max=1)]
-
-
-def knockout(trial: Trial, params: AblationParams, circuits: Sequence[Circuit]) -> replacing.Fill:
-    if params.skips:
-        return lambda _block, _site: skip
-    if params.fill == "zero":
-        return lambda _block, _site: lambda states, _rows, _input: 0 * states
-    blocks = replacing.blocks_by_site(circuits)
-    data = trial.data.with_column("prompt", trial.data[params.mean_over.lower()])
-    means = {
-        site: mean_states(trial.model, data, params.positions, site, own)
-        for site, own in blocks.items()
-    }
-
-    def fill(block: int, site: Site) -> Change:
-        return changes.replace(by_position(means[site][:, blocks[site].index(block)]))
-
-    return fill
+def zero(states: Tensor, _rows: Rows, _input: Tensor) -> Tensor:
+    return 0 * states
 
 
 def skip(_states: Tensor, _rows: Rows, block_input: Tensor) -> Tensor:
@@ -128,17 +128,32 @@ def skip(_states: Tensor, _rows: Rows, block_input: Tensor) -> Tensor:
 def ablation(trial: Trial, params: AblationParams) -> Result:
     """Knock components out, and see how much of the logit difference goes with them."""
     model, data, circuits = trial.model, trial.data, params.circuits(trial)
-    fill, answers = knockout(trial, params, circuits), Answers.of(model, data)
-    before = answers.unedited()
+    answers = Answers.of(model, data)
+    before, notes, halves = answers.unedited(), answers.notes, None
 
-    def ablated(part: Answers) -> Array:
-        positions, frozen = locate(params.positions, part), params.attention == "frozen"
-        return replacing.replaced_scores(part, circuits, fill, positions, frozen=frozen)
+    def ablated(circuits: Sequence[Circuit], knockout: Knockout) -> Array:
+        scores, frozen = [], params.attention == "frozen"
+        for rows in replacing.parts(len(data)):
+            part = Answers.of(model, data.take(rows))
+            fill, positions = knockout(part, rows), locate(params.positions, part)
+            scores.append(replacing.replaced_scores(part, circuits, fill, positions, frozen=frozen))
+        return np.hstack(scores)
 
-    after = np.hstack([ablated(part) for part in replacing.in_parts(model, data)])
+    if params.skips or params.fill == "zero":
+        change: Change = skip if params.skips else zero
+        after = ablated(circuits, lambda _answers, _rows: lambda _block, _site: change)
+    else:
+        means = MeanFill(trial, params)
+        after, halves = ablated(circuits, means.of(circuits)), means.halves
+        if again := circuits[:1] * len(halves.folds):
+            after = np.vstack([after, ablated(again, means.of(again, means.refit_weights))])
+        notes = [means.means.note, *notes]
     statistics, draws = first_and_draws(
-        lambda scores: losses(before, scores, data), after, drawn=params.components == "random"
+        lambda scores: losses(before, scores, data),
+        after,
+        drawn=params.components == "random",
+        halves=halves,
     )
-    figures = params.figures(model, (before - after).mean(axis=1), "drop")
+    figures = params.figures(model, (before - after[: len(circuits)]).mean(axis=1), "drop")
     shown = sorted_scores({"before": before, "ablated": after[0]})
-    return Result(statistics, [shown, *figures], answers.notes, draws)
+    return Result(statistics, [shown, *figures], notes, draws)

@@ -67,7 +67,7 @@ def activation_patching(trial: Trial, params: PatchingParams) -> Result:
     model, groups, circuits = trial.model, trial.data["group"], params.circuits(trial)
     answers = Answers.of(model, trial.data)
     clean, corrupted = answers.unedited(), _corrupted(answers).unedited()
-    parts = replacing.in_parts(model, trial.data)
+    parts = (Answers.of(model, trial.data.take(rows)) for rows in replacing.parts(len(groups)))
     patched = np.hstack([patched_scores(part, params, circuits) for part in parts])
     effects = patched - corrupted if params.patch == "restore" else clean - patched
     gap = clean - corrupted

@@ -9,7 +9,7 @@ from claimtest.measures.general.ablation import skip
 from claimtest.measures.general.figures import by_layer
 from claimtest.measures.general.texts import TextParams
 from claimtest.spec.layers import Layers
-from claimtest.stats.estimates import Array, mean, of_means, undefined
+from claimtest.stats.estimates import Array, bounded, mean, of_means, undefined
 
 
 class DeletionParams(TextParams):
@@ -53,8 +53,8 @@ def block_deletion(trial: Trial, params: DeletionParams) -> Result:
     curves = {"agreement": same.mean(axis=1), "accuracy": right.mean(axis=1)}
     return Result(
         {
-            "agreement": mean(agreement, groups),
-            "accuracy": mean(accurate, groups),
+            "agreement": bounded(mean(agreement, groups), 0, 1),
+            "accuracy": bounded(mean(accurate, groups), 0, 1),
             "accuracy_kept": kept if accurate.any() else undefined("no prediction is right"),
             "over_first": mean(agreement - same[0], groups),
             "over_last": mean(agreement - same[-1], groups),

@@ -49,7 +49,7 @@ class ComponentParams(PositionParams):
     attention: Literal["live", "frozen"] = "live"
     """`frozen` holds other heads at their own outputs, leaving the direct paths to the logits."""
     components: Literal["named", "random"] = "named"
-    """`random` takes as many others of the same kind. Attention and MLPs are one kind."""
+    """`random` takes as many others, none of them named. Attention and MLPs are one kind."""
     map: bool = False
     """Whether the figure also shows every component of the kind, replaced alone."""
 
@@ -69,14 +69,24 @@ class ComponentParams(PositionParams):
     def pool(self, model: Model) -> list[Component]:
         """Every component of the kind named."""
         sites: list[Site] = ["block"] if self.site == "block" else ["attention", "mlp"]
-        blocks, heads = range(model.shape.depth), range(model.shape.heads or 0)
         if self.heads:
-            return [Component(block, "heads", head) for block in blocks for head in heads]
-        return [Component(block, site) for block in blocks for site in sites]
+            sites = ["heads"]
+        return sorted(
+            Component(block, site, unit)
+            for site in sites
+            for block, count in enumerate(model.units(site))
+            for unit in range(count)
+        )
 
     def circuits(self, trial: Trial) -> list[Circuit]:
         """The named components or else the draws, and after them the map's components."""
         named, pool = self.named(trial.model), self.pool(trial.model)
+        if self.heads and (absent := named - set(pool)):
+            block, _, head = min(absent)
+            has = trial.model.units("heads")[block]
+            raise ModelError(
+                f"{trial.model.name} has no L{block}H{head}: that block has {has} heads"
+            )
         if self.components == "random":
             drawn = other_circuits(
                 named, pool, trial.draws or trial.draw + 1, trial.rng("circuits")
@@ -89,11 +99,16 @@ class ComponentParams(PositionParams):
         if not self.map or self.components == "random":
             return []
         blocks, title = range(model.shape.depth), f"Each component alone: {label}"
-        grid = effects[1:].reshape(len(blocks), -1)
+        found = dict(zip(self.pool(model), effects[1:].tolist(), strict=True))
         if not self.heads:
-            sites = [component.site for component in self.pool(model)[: grid.shape[1]]]
-            return [by_layer(title, label, blocks, dict(zip(sites, grid.T, strict=True)))]
-        rows, columns = ([str(place) for place in range(size)] for size in grid.shape)
+            curves: dict[str, Array] = {
+                site: np.array([found.get(Component(block, site), np.nan) for block in blocks])
+                for site in dict.fromkeys(component.site for component in found)
+            }
+            return [by_layer(title, label, blocks, curves)]
+        heads = range(max(model.units("heads")))
+        grid = [[found.get(Component(block, "heads", head)) for head in heads] for block in blocks]
+        rows, columns = ([str(place) for place in each] for each in (blocks, heads))
         return [
             HeatMap(
                 title=title,
@@ -124,14 +139,16 @@ def _head(name: str, model: Model) -> Component:
 def other_circuits(
     named: Circuit, pool: Sequence[Component], count: int, rng: np.random.Generator
 ) -> list[Circuit]:
-    """Up to `count` circuits like `named`. None is drawn twice, which would flatter the rank."""
-    others = comb(len(pool), len(named)) - 1
+    """Up to `count` circuits as large as `named`, with none of its components and none twice."""
+    pool = [component for component in pool if component not in named]
+    others = comb(len(pool), len(named))
     if 1 / (1 + others) > SIGNIFICANCE:
         raise Undecidable(
-            f"the model has only {others} other such choices, too few to reach p = {SIGNIFICANCE}; "
-            "compare them with `map: true`, and list the claim's other audits under `audits`"
+            f"the model's {len(pool)} other components give only {others} such choices, too few to "
+            f"reach p = {SIGNIFICANCE}; compare them with `map: true`, and list the claim's other "
+            "audits under `audits`"
         )
-    drawn = {named: None}
-    while len(drawn) <= min(count, others):
+    drawn: dict[Circuit, None] = {}
+    while len(drawn) < min(count, others):
         drawn[Circuit(pool[index] for index in rng.choice(len(pool), len(named), False))] = None
-    return list(drawn)[1:]
+    return list(drawn)

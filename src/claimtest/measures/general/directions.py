@@ -1,6 +1,6 @@
 """Directions in the states: from a file, or fitted away from the rows that they are tried on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -16,10 +16,12 @@ from claimtest.measures.general.answers import Answers
 from claimtest.measures.general.labelled import given_split, labels_in
 from claimtest.measures.general.positions import PositionParams
 from claimtest.measures.probe_controls import codes_of, shuffled_rows
+from claimtest.measures.validation import halves_of
 from claimtest.spec.fields import InputPath, Text
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array
 from claimtest.stats.folds import Fold, grouped_folds
+from claimtest.stats.refits import Halves
 from claimtest.stats.vectors import unit
 
 
@@ -47,46 +49,61 @@ class DirectionParams(PositionParams):
 
 @dataclass(frozen=True)
 class Directions:
-    data: Table
-    """The rows to be edited and scored."""
-    fold: Array
-    """The fold of each."""
+    folds: list[Fold]
     vectors: Array
-    """(draws, folds, layers, vectors, width)"""
+    """(variants, folds, layers, vectors, width). The variants are draws, or else the claim's own
+    vectors and then their refits."""
+    halves: Halves
     notes: list[str]
 
+    @property
+    def rows(self) -> Array:
+        """The rows to be edited and scored."""
+        return np.concatenate([fold.test for fold in self.folds])
+
+    def of_case(self, answers: Answers, repeats: int = 1) -> Array:
+        """Each case's place among (variants, folds), with `repeats` cases to a variant."""
+        variants, folds = self.vectors.shape[:2]
+        fold = np.repeat(np.arange(folds), [len(each.test) for each in self.folds])
+        return (
+            folds * np.repeat(np.arange(variants), repeats)[:, None] + fold[answers.row]
+        ).ravel()
+
     def by_case(self, answers: Answers, repeats: int = 1) -> list[changes.Lookup]:
-        """For each layer, each case's one vector, with `repeats` variants to a draw."""
-        draws, folds = self.vectors.shape[:2]
-        own = folds * np.repeat(np.arange(draws), repeats)[:, None] + self.fold[answers.row]
+        """For each layer, each case's one vector."""
         by_layer = np.concatenate(self.vectors).squeeze(2).swapaxes(0, 1)
-        return [changes.by_case(vectors, own.ravel()) for vectors in by_layer]
+        return [changes.by_case(vectors, self.of_case(answers, repeats)) for vectors in by_layer]
 
 
-def directions(trial: Trial, params: DirectionParams) -> Directions:
+def directions(trial: Trial, params: DirectionParams, supplied: Array | None) -> Directions:
+    """`supplied` is the file's vectors, if it has one: (vectors, width)."""
     data, layers, split = trial.data, trial.model.layers(params.layers), given_split(trial.data)
     draws = range(trial.draws) if trial.draws else [trial.draw]
     rngs = [trial.variation("directions", draw) for draw in draws]
     notes: list[str] = []
-    if params.vector is not None:
-        folds = [split or Fold(np.arange(0), np.arange(len(data)))]
-        own = np.stack([_supplied(trial, params.vector)] * len(layers))[None]
+    if supplied is not None:
+        folds = [split or Fold(every := np.arange(len(data)), every)]
+        own = np.stack([supplied] * len(layers))[None]
     else:
         folds = [split] if split else grouped_folds(data["group"], params.folds, trial.rng("folds"))
         chosen, notes = _chosen(data, params)
         states = trial.model.states(trial.model.encode(data))[:, layers]
         own = mean_differences(states, chosen, folds)
-    vectors = own[None]
+    halves, vectors = Halves([], 0), own[None]
     if params.direction == "random":
         # One for all layers: independent ones would partly cancel, where the real ones add up.
         vectors = np.array([rng.standard_normal((1, 1, *own.shape[2:])) for rng in rngs])
     elif params.direction == "shuffled":
         vectors = np.array([_shuffled(states, chosen, folds, data, rng) for rng in rngs])
-    vectors = unit(vectors) * np.linalg.norm(own, axis=-1, keepdims=True)
-    fold = np.repeat(np.arange(len(folds)), [len(each.test) for each in folds])
-    return Directions(
-        data.take(np.concatenate([each.test for each in folds])), fold, vectors, notes
-    )
+    elif supplied is None:
+        # A difference of means is known only as well as its smaller side.
+        sides = [fold.train[chosen[fold.train] == side] for fold in folds for side in (True, False)]
+        fewest = min(len(set(data["group"][rows])) for rows in sides)
+        halves = replace(halves_of(trial, folds, chosen), fitted_on=fewest)
+        vectors = np.array([own, *(mean_differences(states, chosen, h) for h in halves.folds)])
+    if params.direction != "own":
+        vectors = unit(vectors) * np.linalg.norm(own, axis=-1, keepdims=True)
+    return Directions(folds, vectors, halves, notes)
 
 
 def mean_differences(states: Array, chosen: Array, folds: list[Fold]) -> Array:
@@ -124,7 +141,9 @@ def _chosen(data: Table, params: DirectionParams) -> tuple[Array, list[str]]:
     return labels == toward, [] if params.toward else [note]
 
 
-def _supplied(trial: Trial, path: Path) -> Array:
+def supplied_vectors(trial: Trial, path: Path | None) -> Array | None:
+    if path is None:
+        return None
     vectors, model = read_vectors(path), trial.model
     if vectors.shape[1] != model.shape.width:
         raise ModelError(

@@ -5,7 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictInt, ValidationError, WrapValidator
 
+from claimtest.data.records import column_name
+from claimtest.data.table import Table
 from claimtest.engine.mentions import mentions
+from claimtest.engine.model import Model
 from claimtest.errors import DataError
 from claimtest.measures.base import Params
 from claimtest.measures.general.answers import Answers
@@ -16,7 +19,7 @@ _RANGE = r"^(-?\d{1,6})\.\.(-?\d{1,6})$"
 
 class Mention(Strict):
     of: Text
-    """A column. Its text's last mention in the prompt gives the tokens."""
+    """A column. Its text's last mention in the prompt, as whole words, gives the tokens."""
 
 
 def _with_one_message(value: object, validate: Callable[[object], object]) -> object:
@@ -45,20 +48,25 @@ class PositionParams(Params):
     a range such as `1..-1` and `{of: COLUMN}` name tokens of the prompt, counting any BOS."""
 
 
+def in_prompts(
+    positions: Positions, model: Model, data: Table, prompts: list[list[int]]
+) -> list[list[int]]:
+    """The positions in each row's prompt, whose tokens are `prompts`."""
+    if isinstance(positions, Mention):
+        return mentions(model.tokenizer, data, column_name(positions.of))
+    named: dict[str, int | str] = {"last": -1, "all": "0..-1"}
+    numbers = named.get(positions, positions) if isinstance(positions, str) else positions
+    rows = zip(prompts, data.origins, strict=True)
+    return [_numbered(numbers, len(prompt), origin) for prompt, origin in rows]
+
+
 def locate(positions: Positions, answers: Answers) -> list[list[int]]:
     """The positions in each of the sequences that score `answers`."""
-    lengths = [len(prompt) for prompt in answers.prompts]
-    if positions in ("last", "all"):
-        return [
-            list(range(0 if positions == "all" else lengths[row] - 1, len(sequence)))
-            for row, sequence in zip(answers.row, answers.sequences, strict=True)
-        ]
-    if isinstance(positions, Mention):
-        found = mentions(answers.model.tokenizer, answers.data, positions.of.lower())
-    else:
-        rows = zip(lengths, answers.data.origins, strict=True)
-        found = [_numbered(positions, length, origin) for length, origin in rows]
-    return [found[row] for row in answers.row]
+    found = in_prompts(positions, answers.model, answers.data, answers.prompts)
+    if positions not in ("last", "all"):
+        return [found[row] for row in answers.row]
+    pairs = zip(answers.row, answers.sequences, strict=True)
+    return [list(range(found[row][0], len(sequence))) for row, sequence in pairs]
 
 
 def _numbered(positions: int | list[int] | str, length: int, origin: str) -> list[int]:

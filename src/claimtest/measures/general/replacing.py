@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from claimtest.data.table import Table
 from claimtest.engine import changes
-from claimtest.engine.model import Model
-from claimtest.engine.requests import Edit, Read, Rows, Site
+from claimtest.engine.requests import Edit, Indices, Read, Rows, Site
 from claimtest.measures.general.answers import Answers, row_finder
 from claimtest.measures.general.components import Circuit
 from claimtest.stats.estimates import Array
@@ -26,9 +24,8 @@ if TYPE_CHECKING:
 ROWS_AT_ONCE = 256  # States that are copied in are held for only so many rows.
 
 
-def in_parts(model: Model, data: Table) -> Iterator[Answers]:
-    for rows in np.array_split(np.arange(len(data)), -(-len(data) // ROWS_AT_ONCE)):
-        yield Answers.of(model, data.take(rows))
+def parts(rows: int) -> list[Indices]:
+    return np.array_split(np.arange(rows), -(-rows // ROWS_AT_ONCE))
 
 
 def blocks_by_site(circuits: Sequence[Circuit]) -> dict[Site, list[int]]:
@@ -69,14 +66,17 @@ def replaced_scores(
     """The scores with each circuit's states filled in: (circuits, rows)."""
     firsts = np.array([min(circuit).block for circuit in circuits])
     held = _frozen_heads(answers, firsts.min()) if frozen else []
-    heads, interventions = answers.model.shape.heads or 1, []
+    counts, interventions = (
+        {site: answers.model.units(site) for site in blocks_by_site(circuits)},
+        [],
+    )
     # A pass resumes at its first edit, so circuits that start in one block run together.
     for first in np.unique(firsts):
         batch = [circuit for circuit in circuits if min(circuit).block == first]
         variant = answers.variant_of_case(len(batch))
         edits = [edit for edit in held if edit.block >= first]
         for block, site in _places(batch):
-            units = range(heads if site == "heads" else 1)
+            units = range(counts[site][block] or 1)
             chosen = [[(block, site, unit) in circuit for unit in units] for circuit in batch]
             change = _only(changes.by_case(chosen, variant), fill(block, site))
             edits.append(Edit(block, change, positions, site))
@@ -89,7 +89,9 @@ def _places(circuits: Sequence[Circuit]) -> list[tuple[int, Site]]:
 
 
 def _frozen_heads(answers: Answers, first: int) -> list[Edit]:
-    blocks, scored = list(range(first, answers.model.shape.depth)), answers.scored
+    heads, scored = answers.model.units("heads"), answers.scored
+    if not (blocks := [block for block in range(first, len(heads)) if heads[block]]):
+        return []
     fill = copying(answers, scored, scored, {"heads": blocks})
     return [Edit(block, fill(block, "heads"), scored, "heads") for block in blocks]
 

@@ -7,7 +7,7 @@ from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.general.answers import PairingParams
 from claimtest.measures.general.comparing import WindowParams
 from claimtest.measures.general.figures import by_layer
-from claimtest.stats.estimates import Array, difference
+from claimtest.stats.estimates import Array, bounded, difference
 from claimtest.stats.pairs import left_out, linear_cka
 
 FEWEST_ROWS, MOST_ROWS = 4, 4000
@@ -47,7 +47,8 @@ def representation_similarity(trial: Trial, params: SimilarityParams) -> Result:
     matched = np.linspace(0, other.shape.depth - 1, len(every)).round().astype(int)
     ckas = np.array([linear_cka(states[0][:, a], states[1][:, matched[a]], codes) for a in every])
     cka, early, late = (
-        left_out(names.tolist(), ckas[own].mean(axis=0)) for own in params.windows(model)
+        bounded(left_out(names.tolist(), ckas[own].mean(axis=0)), -1, 1)
+        for own in params.windows(model)
     )
     return Result(
         {"cka": cka, "early": early, "late": late, "divergence": difference(early, late)},

@@ -10,12 +10,12 @@ from claimtest.engine.requests import Edit
 from claimtest.errors import DataError
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.general.answers import COLUMNS, Answers
-from claimtest.measures.general.directions import DirectionParams, directions
+from claimtest.measures.general.directions import DirectionParams, directions, supplied_vectors
 from claimtest.measures.general.positions import locate
 from claimtest.measures.general.variants import Estimates, first_and_draws
 from claimtest.spec.fields import Number
 from claimtest.spec.figures import Lines, Series
-from claimtest.stats.estimates import Array, mean, share, undefined
+from claimtest.stats.estimates import Array, difference, mean, share, undefined
 
 MAX_DOSES = 50
 
@@ -43,7 +43,7 @@ def response(doses: Array, shifts: Array, before: Array, groups: Array) -> Estim
         "shift": mean(strongest, groups),
         "slope": mean(centred @ shifts / (centred @ centred), groups) if varied else flat,
         "rising": share((np.diff(shifts, axis=0) > 0).all(axis=0), groups) if varied else flat,
-        "won_over": mean((before + strongest > 0).astype(int) - (before > 0), groups),
+        "won_over": difference(share(before + strongest > 0, groups), share(before > 0, groups)),
         "logit_difference": mean(before, groups),
     }
 
@@ -64,11 +64,12 @@ def response(doses: Array, shifts: Array, before: Array, groups: Array) -> Estim
 )
 def steering(trial: Trial, params: SteeringParams) -> Result:
     """Add a vector to the states of held-out prompts, and see it favour the lead."""
-    found = directions(trial, params)
-    draws, _, _, count, _ = found.vectors.shape
-    if count > 1:
-        raise DataError(f"steering adds one vector, and the file holds {count}")
-    answers, doses = Answers.of(trial.model, found.data), np.unique([0, *params.dose])
+    supplied = supplied_vectors(trial, params.vector)
+    if supplied is not None and len(supplied) > 1:
+        raise DataError(f"steering adds one vector, and the file holds {len(supplied)}")
+    found = directions(trial, params, supplied)
+    data, draws = trial.data.take(found.rows), len(found.vectors)
+    answers, doses = Answers.of(trial.model, data), np.unique([0, *params.dose])
     positions, before = locate(params.positions, answers), answers.unedited()
     shifts = np.zeros((draws, len(doses), len(before)))
     if len(given := doses[doses != 0]):
@@ -81,9 +82,10 @@ def steering(trial: Trial, params: SteeringParams) -> Result:
         steered = answers.edited([answers.in_variants(edits, variants)])
         shifts[:, doses != 0] = steered.reshape(draws, len(given), -1) - before
     statistics, values = first_and_draws(
-        lambda each: response(doses, each, before, found.data["group"]),
+        lambda each: response(doses, each, before, data["group"]),
         shifts,
         drawn=params.direction != "own",
+        halves=found.halves,
     )
     curve = Series(label="mean", x=doses, y=shifts[0].mean(axis=1))
     figure = Lines(title="Dose and response", x_label="dose", y_label="shift", series=[curve])

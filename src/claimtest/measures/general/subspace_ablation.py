@@ -1,22 +1,37 @@
 """What the answer loses when a direction, or the span of several, is taken out of the states."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Literal
 
+import numpy as np
+
 from claimtest.engine import changes
-from claimtest.engine.requests import Edit, Intervention
+from claimtest.engine.requests import Edit, Intervention, Rows
+from claimtest.errors import DataError, shown
 from claimtest.measures.base import Measure, Result, Trial
 from claimtest.measures.general import ablation
 from claimtest.measures.general.answers import COLUMNS, Answers
-from claimtest.measures.general.directions import DirectionParams, directions
+from claimtest.measures.general.directions import (
+    DirectionParams,
+    Directions,
+    directions,
+    supplied_vectors,
+)
 from claimtest.measures.general.figures import sorted_scores
+from claimtest.measures.general.means import Means, weights_of
 from claimtest.measures.general.positions import locate
 from claimtest.measures.general.variants import first_and_draws
+from claimtest.measures.validation import halves_of
+from claimtest.stats.estimates import Array
+from claimtest.stats.linear import row_space
+from claimtest.stats.vectors import unit
 
 
 class SubspaceParams(DirectionParams):
     fill: Literal["mean", "zero"] = "mean"
-    """What the states become within the subspace."""
+    """What the states become within the subspace. The mean is that of the training rows."""
 
 
 @Measure(
@@ -29,32 +44,75 @@ class SubspaceParams(DirectionParams):
 )
 def subspace_ablation(trial: Trial, params: SubspaceParams) -> Result:
     """Project a fitted direction, or the span of a file's vectors, out of held-out prompts."""
-    model, found = trial.model, directions(trial, params)
-    answers, layers = Answers.of(model, found.data), model.layers(params.layers)
-    centres: Sequence[changes.Lookup | None] = [None] * len(layers)
+    model, layers = trial.model, trial.model.layers(params.layers)
+    found = directions(trial, params, _span(trial, params))
+    if params.fill == "mean" and params.vector and params.direction == "own":
+        found = _refitting_the_mean(trial, found)
+    data = trial.data.take(found.rows)
+    answers = Answers.of(model, data)
+    positions, notes = locate(params.positions, answers), [*found.notes, *answers.notes]
     if params.fill == "mean":
-        means = ablation.mean_states(model, found.data, params.positions, "block", layers)
-        centres = [ablation.by_position(own) for own in means.swapaxes(0, 1)]
-    positions = locate(params.positions, answers)
+        centre, note = _centres(trial, params, found, answers)
+        notes.append(note)
 
-    def without(spans: Iterable[changes.Operand], variants: int) -> Intervention:
-        edits = [
-            Edit(layer, changes.project_out(span, centre), positions)
-            for layer, span, centre in zip(layers, spans, centres, strict=True)
-        ]
-        return answers.in_variants(edits, variants)
+    def without(spans: Iterable[changes.Operand], first: int, count: int) -> Intervention:
+        edits = []
+        for index, span in enumerate(spans):
+            own = partial(centre, index, first) if params.fill == "mean" else None
+            edits.append(Edit(layers[index], changes.project_out(span, own), positions))
+        return answers.in_variants(edits, count)
 
-    draws, _, _, count, _ = found.vectors.shape
-    if count == 1:
-        interventions = [without(found.by_case(answers), draws)]
+    if found.vectors.shape[3] == 1:
+        interventions = [without(found.by_case(answers), 0, len(found.vectors))]
     else:
         # A file's span is the same for every row, and is costly to invert for each.
-        interventions = [without(spans, 1) for spans in found.vectors[:, 0]]
+        interventions = [without(spans, at, 1) for at, spans in enumerate(found.vectors[:, 0])]
     before, after = answers.unedited(), answers.edited(interventions)
     statistics, values = first_and_draws(
-        lambda scores: ablation.losses(before, scores, found.data),
+        lambda scores: ablation.losses(before, scores, data),
         after,
         drawn=params.direction != "own",
+        halves=found.halves,
     )
     figure = sorted_scores({"before": before, "ablated": after[0]})
-    return Result(statistics, [figure], [*found.notes, *answers.notes], values)
+    return Result(statistics, [figure], notes, values)
+
+
+def _span(trial: Trial, params: SubspaceParams) -> Array | None:
+    """As many vectors as the file's span has dimensions, so that a random one can match it."""
+    if params.vector is None or (vectors := supplied_vectors(trial, params.vector)) is None:
+        return None
+    span, width = row_space(unit(vectors)).T, trial.model.shape.width
+    if 2 * len(span) > width:
+        raise DataError(
+            f"the {len(vectors)} vectors of {shown(params.vector)} span {len(span)} of the "
+            f"stream's {width} dimensions. Removing most of the stream says nothing of these "
+            "vectors; keep those that the claim is about."
+        )
+    return span
+
+
+def _refitting_the_mean(trial: Trial, found: Directions) -> Directions:
+    """A file's vectors are not fitted, but a mean over other rows than those scored is."""
+    if "split" not in trial.data:
+        return found
+    halves = halves_of(trial, found.folds)
+    return replace(found, halves=halves, vectors=found.vectors.repeat(1 + len(halves.folds), 0))
+
+
+def _centres(
+    trial: Trial, params: SubspaceParams, found: Directions, answers: Answers
+) -> tuple[Callable[[int, int, Rows], Array], str]:
+    """The mean of each case's own training rows, by layer, first variant and row; and its note."""
+    fits = [found.folds, *found.halves.folds]
+    trains, whole = [f.train for fit in fits for f in fit], [f.train for f in found.folds]
+    weights = weights_of(trains, whole * len(fits), len(trial.data))
+    rows = np.unique(np.concatenate(whole))
+    means = Means(trial.model, trial.data, params.positions, rows, together=True)
+    values = means.values("block", trial.model.layers(params.layers), weights)
+    find, fit = means.finder(answers, found.rows), found.of_case(answers) % len(values)
+
+    def centre(layer: int, first: int, edited: Rows) -> Array:
+        return values[fit[first * len(answers.sequences) + edited.case], find(edited), layer]
+
+    return centre, means.note

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from claimtest.errors import Undecidable
-from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.measures.steering.experiment import CLEAN_ACCURACY, Experiment
+from claimtest.measures.base import Measure, Result, Stat
+from claimtest.measures.steering.experiment import CLEAN_ACCURACY, Experiment, refitted
 from claimtest.measures.steering.params import SCALES, Grid, SteeringParams
 from claimtest.measures.steering.runs import Additions, steer
 from claimtest.measures.steering.specificity import signed_specificity
@@ -47,16 +47,16 @@ class AdditiveParams(SteeringParams):
     columns=COLUMNS,
     scales=SCALES,
 )
-def additive_steering(trial: Trial, params: AdditiveParams) -> Result:
+@refitted
+def additive_steering(experiment: Experiment, params: AdditiveParams) -> Result:
     """Add each of three directions to the prompts that the actuator steers, in its place."""
     if params.push != "operator":
         raise Undecidable("Added directions are compared with the operator, and no other push.")
-    experiment = Experiment.of(trial, params)
     controller, test = experiment.controller, experiment.test
     train, actuator = controller.train, controller.actuator
     states = train.states[:, controller.windows.edited]
     means = states[train.table["class"] == "stable"].mean(0) - states[train.closure].mean(0)
-    goal, rival = trial.model.head_rows(test.answers.T)
+    goal, rival = experiment.trial.model.head_rows(test.answers.T)
     towards = means if params.goal == "lead" else -means
     answers = (rival - goal if experiment.inverted else goal - rival)[:, None]
     vectors = unit(np.array(np.broadcast_arrays(towards, actuator.directions, answers)))
@@ -64,7 +64,9 @@ def additive_steering(trial: Trial, params: AdditiveParams) -> Result:
         vectors *= WEIGHT * np.linalg.norm(means, axis=1, keepdims=True)
 
     additions = Additions(vectors, matched=params.length == "matched")
-    outcome = steer(trial.model, test, actuator, experiment.doses[None], additions=additions)
+    outcome = steer(
+        experiment.trial.model, test, actuator, experiment.doses[None], additions=additions
+    )
     operator, *added = (signed_specificity(s, test) for s in controller.movement(test, outcome))
     statistics = {"operator": operator, "clean_accuracy": experiment.clean_accuracy}
     for name, own in zip(DIRECTIONS, added, strict=True):

@@ -4,14 +4,23 @@ from typing import Literal
 
 import numpy as np
 
-from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.measures.steering.experiment import CLEAN_ACCURACY, Experiment, Statistics
+from claimtest.measures.base import Measure, Result, Stat
+from claimtest.measures.steering.experiment import CLEAN_ACCURACY, Experiment, Statistics, refitted
 from claimtest.measures.steering.params import SCALES, UngatedParams
 from claimtest.measures.steering.prompts import Outcome
 from claimtest.measures.trajectory.margins import COLUMNS
 from claimtest.spec.figures import Lines, Series
 from claimtest.stats import scores
-from claimtest.stats.estimates import Array, Estimate, exact, jackknife, mean, share, undefined
+from claimtest.stats.estimates import (
+    Array,
+    Estimate,
+    bounded,
+    exact,
+    jackknife,
+    mean,
+    share,
+    undefined,
+)
 from claimtest.stats.folds import Fold, grouped_folds
 from claimtest.stats.intervals import FEWEST
 from claimtest.stats.linear import ridge
@@ -47,7 +56,8 @@ def crossing_auroc(score: Array, crossed: Array, groups: Array) -> Estimate:
             f"prompts of {fewest} or more groups on each side"
         )
     wins = (1 + np.sign(score[crossed, None] - score[~crossed])) / 2
-    return jackknife(lambda rows: wins[rows[crossed]][:, rows[~crossed]].mean(), groups)
+    found = jackknife(lambda rows: wins[rows[crossed]][:, rows[~crossed]].mean(), groups)
+    return bounded(found, 0, 1)
 
 
 @Measure(
@@ -69,16 +79,16 @@ def crossing_auroc(score: Array, crossed: Array, groups: Array) -> Estimate:
     columns=COLUMNS,
     scales=SCALES,
 )
-def steering_bridge(trial: Trial, params: BridgeParams) -> Result:
+@refitted
+def steering_bridge(experiment: Experiment, params: BridgeParams) -> Result:
     """Regress the output's shift on the coordinate's, among closure prompts and among the rest."""
-    experiment = Experiment.of(trial, params)
     controller, test = experiment.controller, experiment.test
     closure, groups, plain = test.closure, test.groups, test.plain
     behind = closure & (plain.output < 0)
     folds = [
         fold.among(rows)
         for rows in map(np.flatnonzero, (closure, ~closure))
-        for fold in grouped_folds(groups[rows], FOLDS, trial.rng("folds"))
+        for fold in grouped_folds(groups[rows], FOLDS, experiment.trial.rng("folds"))
     ]
     chosen = experiment.doses[closure][:, controller.windows.live[:, 0]]
     largest = (chosen == controller.grid[-1]).all(axis=-1)

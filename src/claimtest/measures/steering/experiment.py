@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, wraps
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -14,13 +14,17 @@ from claimtest.measures.steering.params import SteeringParams, Windows
 from claimtest.measures.steering.prompts import Outcome, Prompts, held_out
 from claimtest.measures.steering.runs import Actuator, Additions, Target, steer
 from claimtest.measures.trajectory.margins import clean_accuracy
+from claimtest.measures.validation import halves_of
 from claimtest.spec.figures import Figure
 from claimtest.stats.estimates import Array, Estimate
+from claimtest.stats.folds import Fold
+from claimtest.stats.refits import values_of
 from claimtest.stats.vectors import unit
 
 CLEAN_ACCURACY = Stat("How often the output prefers the lead on clean prompts.", none=0.5)
 
 Statistics = dict[str, Estimate]
+P = TypeVar("P", bound=SteeringParams)
 
 
 @dataclass(frozen=True)
@@ -125,3 +129,23 @@ class Experiment:
             aside = updates - np.outer(updates @ real, real)
             noise.append([rng.standard_normal(len(aside)) @ aside for rng in generators])
         return np.stack(noise, axis=1)
+
+
+def refitted(measure: Callable[[Experiment, P], Result]) -> Callable[[Trial, P], Result]:
+    """A measure of an experiment, whose intervals cover the error of fitting the controller."""
+
+    @wraps(measure)
+    def run(trial: Trial, params: P) -> Result:
+        experiment = Experiment.of(trial, params)
+        whole, train = measure(experiment, params), experiment.controller.train
+        rows = np.arange(len(train))
+        halves = halves_of(
+            replace(trial, data=train.table), [Fold(rows, rows)], train.table["class"]
+        )
+        again = []
+        for (half,) in halves.folds:
+            controller = replace(experiment.controller, train=train.take(np.isin(rows, half.train)))
+            again.append(measure(replace(experiment, controller=controller), params).statistics)
+        return replace(whole, statistics=halves.widen(whole.statistics, [*map(values_of, again)]))
+
+    return run

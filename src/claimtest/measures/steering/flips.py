@@ -3,8 +3,8 @@
 import numpy as np
 
 from claimtest.errors import Undecidable
-from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.measures.steering.experiment import CLEAN_ACCURACY, Experiment, Statistics
+from claimtest.measures.base import Measure, Result, Stat
+from claimtest.measures.steering.experiment import CLEAN_ACCURACY, Experiment, Statistics, refitted
 from claimtest.measures.steering.params import SCALES, SteeringParams
 from claimtest.measures.steering.prompts import Outcome, Prompts
 from claimtest.measures.trajectory.margins import COLUMNS
@@ -13,6 +13,8 @@ from claimtest.spec.figures import Histogram, TextTable
 from claimtest.stats.estimates import (
     Array,
     Estimate,
+    bounded,
+    difference,
     exact,
     mean,
     of_means,
@@ -73,9 +75,9 @@ def _flip_rate(experiment: Experiment, flips: Array) -> Estimate:
     columns=COLUMNS,
     scales=SCALES,
 )
-def gated_flips(trial: Trial, params: SteeringParams) -> Result:
+@refitted
+def gated_flips(experiment: Experiment, params: SteeringParams) -> Result:
     """Steer the test prompts that the gate lets through, and compare top tokens."""
-    experiment = Experiment.of(trial, params)
     test, table = experiment.test, experiment.test.table
     closure, groups, able = test.closure, test.groups, can_flip(test)
     steered = (experiment.doses * experiment.controller.windows.live).any(axis=-1)
@@ -84,6 +86,7 @@ def gated_flips(trial: Trial, params: SteeringParams) -> Result:
     def score(outcome: Outcome) -> Statistics:
         flips, damage = flipped(test, outcome), ~closure & (outcome.top != test.plain.top)
         net = of_means(np.divide, flips.astype(int) - damage, able, groups=groups)
+        net = bounded(net, -np.sum(~closure) / max(able.sum(), 1), 1)
         growth = outcome.growth[steered]
         return {
             "flip_rate": _flip_rate(experiment, flips),
@@ -153,13 +156,17 @@ def deranged(strata: list[Array], count: int, rng: np.random.Generator) -> Array
     columns=COLUMNS,
     scales=SCALES,
 )
-def dose_reassignment(trial: Trial, params: ReassignmentParams) -> Result:
+@refitted
+def dose_reassignment(experiment: Experiment, params: ReassignmentParams) -> Result:
     """Swap whole action vectors among the gated prompts of each closure condition."""
     if params.push.startswith("random"):
         raise Undecidable("Reassigned doses are not tried with a random push.")
-    experiment = Experiment.of(trial, params)
     test, conditions = experiment.test, experiment.test.table["condition"]
-    gated, able, rng = test.closure & experiment.open, can_flip(test), trial.rng("reassignments")
+    gated, able, rng = (
+        test.closure & experiment.open,
+        can_flip(test),
+        experiment.trial.rng("reassignments"),
+    )
     strata = [np.flatnonzero(gated & (conditions == name)) for name in np.unique(conditions)]
     orders = [deranged(strata, len(test), rng) for _ in range(params.shuffles)]
     doses = experiment.doses[[np.arange(len(test)), *orders]]
@@ -168,7 +175,8 @@ def dose_reassignment(trial: Trial, params: ReassignmentParams) -> Result:
     # Only a prompt that can flip adds to the count, so no other is run.
     flips = flipped(test, experiment.steer(doses * able[:, None, None], top=True))
     real, counts = flips[0].sum(), flips[1:].sum(axis=1)
-    loss = mean((flips[0] - flips[1:].mean(axis=0))[able], test.groups[able])
+    rates = (share(each[able], test.groups[able]) for each in (flips[0], flips[1:].mean(axis=0)))
+    loss = difference(*rates)
     return Result(
         {
             "p": _if_any_can_flip(experiment, rank_p(real, counts)),

@@ -6,7 +6,7 @@ from claimtest.errors import Undecidable
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.steering import policy
 from claimtest.measures.steering.controller import everywhere
-from claimtest.measures.steering.experiment import CLEAN_ACCURACY, Experiment, Statistics
+from claimtest.measures.steering.experiment import CLEAN_ACCURACY, Experiment, Statistics, refitted
 from claimtest.measures.steering.params import SCALES, UngatedParams
 from claimtest.measures.steering.prompts import Outcome, Prompts
 from claimtest.measures.steering.runs import steer
@@ -52,12 +52,12 @@ def signed_specificity(shift: Array, prompts: Prompts) -> Estimate:
     columns=COLUMNS,
     scales=SCALES,
 )
-def steering_specificity(trial: Trial, params: UngatedParams) -> Result:
+@refitted
+def steering_specificity(experiment: Experiment, params: UngatedParams) -> Result:
     """Compare the policy's shifts of the coordinate with those of one action given to all."""
-    experiment = Experiment.of(trial, params)
     controller, test = experiment.controller, experiment.test
     largest = everywhere(controller.grid[-1:], test, controller.windows)
-    blind = steer(trial.model, test, controller.actuator, largest)[0]
+    blind = steer(experiment.trial.model, test, controller.actuator, largest)[0]
     fixed = specificity(controller.movement(test, blind), test)
 
     def score(outcome: Outcome) -> Statistics:

@@ -1,20 +1,25 @@
 """Whether the coordinate, refitted on another task, tells that task's classes apart."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from claimtest.errors import Undecidable
 from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.probing import scored
 from claimtest.measures.steering.experiment import CLEAN_ACCURACY
 from claimtest.measures.steering.prompts import held_out
 from claimtest.measures.trajectory import margins
+from claimtest.measures.validation import halves_of
 from claimtest.spec.fields import Draws, Text
 from claimtest.spec.figures import Histogram
 from claimtest.spec.layers import Layers
 from claimtest.stats import scores
-from claimtest.stats.estimates import exact, rank_p
+from claimtest.stats.estimates import Array, exact, rank_p
+from claimtest.stats.folds import Fold
 from claimtest.stats.logistic import logistic
+from claimtest.stats.selection import cross_validate
 
 
 class TransferParams(margins.MarginParams):
@@ -54,20 +59,30 @@ def coordinate_transfer(trial: Trial, params: TransferParams) -> Result:
         raise Undecidable(f'The training rows have no prompt of class "{min(unmet)}".')
     found = margins.layer_margins(trial, params)
     shift = found.shift[:, model.layers(params.layers)]
-    x = margins.DominanceAxis.fit(shift[train], data["class"][train], low="competition")(shift)
-    if params.features == "length":
-        x = np.array([len(prompt) for prompt in model.encode(data)])
-
     classes = np.unique(data["class"], return_inverse=True)[1]
+    lengths = np.array([len(prompt) for prompt in model.encode(data)])
+
+    def calls(fold: Fold, labels: Array) -> Array:
+        seen, x = fold.train, lengths
+        if params.features == "model":
+            x = margins.DominanceAxis.fit(shift[seen], data["class"][seen], low="competition")(
+                shift
+            )
+        return logistic(x[seen, None], labels)(x[fold.test, None]).argmax(axis=-1)
+
+    def fit(fold: Fold) -> tuple[Array, Array]:
+        return classes[fold.test, None], calls(fold, classes[fold.train, None])
+
+    fold = Fold(np.flatnonzero(train), np.flatnonzero(test))
     labels = np.tile(classes[train, None], 1 + params.shuffles)
     labels[:, 1:] = trial.rng("labels").permuted(labels[:, 1:], axis=0)
-    called = logistic(x[train, None], labels)(x[test, None]).argmax(axis=-1)
-    real, *null = scores.macro_f1.of_draws(np.tile(classes[test, None], labels.shape[1]), called)
-    scored = classes[test], called[:, 0], data["group"][test]
+    truth = np.tile(classes[test, None], labels.shape[1])
+    real, *null = scores.macro_f1.of_draws(truth, calls(fold, labels))
+    halves, refit = halves_of(trial, [fold], classes), partial(cross_validate, fit)
+    statistics, _ = scored(refit([fold]), data["group"], ["macro_f1", "f1_skill"], halves, refit)
     return Result(
         {
-            "macro_f1": scores.macro_f1(*scored),
-            "f1_skill": scores.f1_skill(*scored),
+            **statistics,
             "p": rank_p(real, null),
             "shuffled_f1": exact(np.percentile(null, 95)),
             "clean_accuracy": margins.clean_accuracy(found.margin[:, -1], data),

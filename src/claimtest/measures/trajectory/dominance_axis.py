@@ -8,7 +8,7 @@ import numpy as np
 from claimtest.errors import Undecidable
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.trajectory import margins
-from claimtest.measures.validation import FoldParams
+from claimtest.measures.validation import FoldParams, halves_of
 from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, combine, correlation, of_means
@@ -91,7 +91,14 @@ def dominance_axis(trial: Trial, params: DominanceParams) -> Result:
     if params.fitted == "in-fold":
         folds = grouped_folds(groups, params.folds, trial.rng("folds"))
         scores, squares = projections(window, data["class"], folds, standardise=standardise)
-        pc1_share = of_means(np.divide, scores**2, squares, groups=groups)
+        halves = halves_of(trial, folds)
+        again = [
+            projections(window, data["class"], h, standardise=standardise) for h in halves.folds
+        ]
+        pc1_share = halves.widen(
+            {"share": of_means(np.divide, scores**2, squares, groups=groups)},
+            [{"share": along @ along / whole.sum()} for along, whole in again],
+        )["share"]
     else:
         folds = [Fold(rows := np.arange(len(data)), rows)]
         scores, _ = projections(window, data["class"], folds, standardise=standardise)

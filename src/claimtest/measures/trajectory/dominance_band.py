@@ -1,5 +1,6 @@
 """Whether two thresholds on the dominance axis tell the three classes apart."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ from claimtest.errors import DataError, Undecidable
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.probing import CLASSIFICATION, scored
 from claimtest.measures.trajectory import margins
-from claimtest.measures.validation import Validation, ValidationParams
+from claimtest.measures.validation import Validation, ValidationParams, halves_of
 from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, Estimate, of_means
@@ -106,9 +107,10 @@ def dominance_band(trial: Trial, params: BandParams) -> Result:
         return codes[fold.test], banded(scores, codes, fold)
 
     in_sample = params.fitted == "all-rows" and params.hold_out == "group"
-    held = cross_validate(fit, [Fold(rows, rows)] if in_sample else validation.folds)
-    statistics, draws = scored(held, data["group"], CLASSIFICATION)
-    labelled = held_scores[rows], codes[rows, 0]
+    folds = [Fold(rows, rows)] if in_sample else validation.folds
+    held, labelled = cross_validate(fit, folds), (held_scores[rows], codes[rows, 0])
+    halves, refit = halves_of(trial, folds, classes), partial(cross_validate, fit)
+    statistics, draws = scored(held, data["group"], CLASSIFICATION, halves, refit)
     return Result(
         statistics | spacing(*labelled, data["group"][rows]),
         figures=[quantile_curves(*labelled)],

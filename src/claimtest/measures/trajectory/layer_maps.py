@@ -4,6 +4,7 @@ from functools import reduce
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from claimtest.data.table import Table
@@ -13,7 +14,7 @@ from claimtest.measures.base import Trial
 from claimtest.measures.probe_controls import column
 from claimtest.measures.trajectory.readback import Readback, ReadbackParams, TopK, readback
 from claimtest.spec.fields import Number, Scale
-from claimtest.stats.estimates import Array
+from claimtest.stats.estimates import Array, Estimate, over_splits
 from claimtest.stats.folds import Fold, grouped_folds
 from claimtest.stats.linear import ridge, row_space
 from claimtest.stats.vectors import unit
@@ -64,6 +65,11 @@ def splits(data: Table, params: MapParams, rng: np.random.Generator) -> list[Fol
             raise Undecidable("Holding out both groups and templates leaves too few rows.")
         found.append(Fold(train, test))
     return found
+
+
+def across_splits(values: ArrayLike, limits: tuple[float, float] = (0, 1)) -> Estimate:
+    """The mean of one value for each of `splits`."""
+    return over_splits(values, 1 - 1 / PARTS, limits)
 
 
 def require_variation(amounts: Array) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 from claimtest.errors import Undecidable
 from claimtest.measures.base import Trial
 from claimtest.measures.trajectory.dominance_probe import DominanceProbeParams
+from claimtest.measures.trajectory.readback import SAME_ROWS, HeadKind, ReadbackParams, readback
 from claimtest.measures.trajectory.readback import SCALES as READBACK_SCALES
-from claimtest.measures.trajectory.readback import HeadKind, ReadbackParams, readback
 from claimtest.spec.fields import Strict
 from claimtest.spec.layers import Layers
-from claimtest.stats.estimates import Array
+from claimtest.stats.estimates import Array, Estimate, difference, exact
 from claimtest.stats.vectors import cosine
 
 SCALES = {scale: {**settings, "folds": 2} for scale, settings in READBACK_SCALES.items()}
@@ -46,6 +46,15 @@ class ProxyParams(DominanceProbeParams, ReadbackParams):
 class ContestParams(ProxyParams):
     rival: Rival = Rival()
     """The features that `proxy` is compared with. It can also name its own `head`."""
+
+    def advantage(self, own: Estimate, rival: Estimate) -> Estimate:
+        """The difference. It is exact where the two are one feature by construction."""
+        sides = self.proxy, self.rival
+        heads = {side.head or self.head for side in sides}
+        first, second = (side.model_dump(exclude={"head"}) for side in sides)
+        found = difference(own, rival)
+        same = first == second and heads <= SAME_ROWS and self.features == "model"
+        return exact(found.value) if same and not found.undefined else found
 
 
 def window(trial: Trial, params: ProxyParams, layers: Layers) -> list[int]:

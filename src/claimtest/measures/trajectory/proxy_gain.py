@@ -100,5 +100,9 @@ def proxy_gain(trial: Trial, params: GainParams) -> Result:
             for each in (own, rival)
         ],
     )
-    totals = {"gain": gain, "rival_gain": rival_gain, "advantage": difference(gain, rival_gain)}
+    totals = {
+        "gain": gain,
+        "rival_gain": rival_gain,
+        "advantage": params.advantage(gain, rival_gain),
+    }
     return Result(totals | own, figures=[by_target], notes=found.notes)

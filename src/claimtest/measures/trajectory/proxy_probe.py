@@ -7,7 +7,7 @@ from claimtest.measures.probing import Probe
 from claimtest.measures.trajectory import margins, proxies
 from claimtest.measures.trajectory.dominance_probe import STATISTICS, Dominance, ProbePair
 from claimtest.spec.figures import TextTable
-from claimtest.stats.estimates import Estimate, difference
+from claimtest.stats.estimates import Estimate
 
 
 @Measure(
@@ -62,7 +62,7 @@ def proxy_contest(trial: Trial, params: proxies.ContestParams) -> Result:
     for advantage, name in ADVANTAGES.items():
         names = name, f"rival_{name}", advantage
         pair = own.statistics[name], rival.statistics[name]
-        statistics |= dict(zip(names, [*pair, difference(*pair)], strict=True))
+        statistics |= dict(zip(names, [*pair, params.advantage(*pair)], strict=True))
         if own.draws:
             drawn = own.draws[name], rival.draws[name]
             draws |= dict(zip(names, [*drawn, np.subtract(*drawn).tolist()], strict=True))

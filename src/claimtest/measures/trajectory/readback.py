@@ -20,6 +20,8 @@ MAX_K = 20_000
 
 TopK = Annotated[int, Field(ge=2, le=MAX_K)]
 HeadKind = Literal["learned", "permuted", "gaussian", "isotropic", "random-k", "rotated"]
+SAME_ROWS = {"learned", "permuted"}
+"""Heads whose readbacks have the same centres by construction, on any prompt."""
 
 SCALES: dict[Scale, dict[str, Any]] = {"smoke": {"top_k": 20}}
 """For `Measure.scales`: a tiny model has only 1,024 rows."""

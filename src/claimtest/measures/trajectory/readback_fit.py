@@ -6,12 +6,14 @@ import numpy as np
 
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.trajectory import layer_maps
+from claimtest.measures.validation import halves_of
 from claimtest.spec.figures import Lines, Series
 from claimtest.stats.estimates import Array, difference, of_means
 from claimtest.stats.folds import Fold
 from claimtest.stats.linear import ridge
 
 BASELINES = ("identity", "mean", "shuffled")
+NAMES = ("r2", *(f"{name}_r2" for name in BASELINES))
 
 
 class FitParams(layer_maps.MapParams):
@@ -58,23 +60,30 @@ def readback_fit(trial: Trial, params: FitParams) -> Result:
     folds = layer_maps.splits(trial.data, params, trial.rng("splits"))
     z = layer_maps.coordinates(layer_maps.centred_readback(trial, params))
     steps, rng = range(z.shape[1] - 1), trial.rng("pairs")
-    # A row adds nothing to the sums of a split that does not test it.
-    errors = np.zeros((len(z), len(folds), len(steps), len(BASELINES) + 2))
-    for split, fold in enumerate(folds):
-        for at in steps:
-            errors[fold.test, split, at] = squared_errors(
-                z[:, at], z[:, at + 1], fold, params, rng
-            ).T
-    *each, total = np.moveaxis(errors, -1, 0)
-    layer_maps.require_variation(total.sum(axis=0))
+
+    def errors_of(folds: list[Fold]) -> Array:
+        """(predictions, rows, splits, steps). A row adds only to the splits that test it."""
+        errors = np.zeros((len(BASELINES) + 2, len(z), len(folds), len(steps)))
+        for split, fold in enumerate(folds):
+            for at in steps:
+                found = squared_errors(z[:, at], z[:, at + 1], fold, params, rng)
+                errors[:, fold.test, split, at] = found
+        return errors
 
     def mean_r2(error: Array, total: Array) -> float:
         return 1 - np.mean(error / total)
 
-    r2, *baselines = (of_means(mean_r2, error, total, groups=trial.data["group"]) for error in each)
-    statistics = {"r2": r2}
-    for name, baseline in zip(BASELINES, baselines, strict=True):
-        statistics |= {f"{name}_r2": baseline, f"over_{name}": difference(r2, baseline)}
+    def refit(folds: list[Fold]) -> dict[str, float]:
+        *each, total = errors_of(folds).sum(axis=1)
+        return {name: mean_r2(error, total) for name, error in zip(NAMES, each, strict=True)}
+
+    *each, total = errors_of(folds)
+    layer_maps.require_variation(total.sum(axis=0))
+    scores = (of_means(mean_r2, error, total, groups=trial.data["group"]) for error in each)
+    halves = halves_of(trial, folds)
+    statistics = halves.widen(dict(zip(NAMES, scores, strict=True)), [*map(refit, halves.folds)])
+    for name in BASELINES:
+        statistics[f"over_{name}"] = difference(statistics["r2"], statistics[f"{name}_r2"])
     curves = [
         Series(label=name, x=steps, y=1 - (error.sum(axis=0) / total.sum(axis=0)).mean(axis=0))
         for name, error in zip([params.predictor, *BASELINES], each, strict=True)

@@ -7,11 +7,17 @@ import numpy as np
 from pydantic import Field
 
 from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.measures.trajectory.readback import SCALES, HeadKind, ReadbackParams, readback
+from claimtest.measures.trajectory.readback import (
+    SAME_ROWS,
+    SCALES,
+    HeadKind,
+    ReadbackParams,
+    readback,
+)
 from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
 from claimtest.stats.distances import cosine_distances, pair_correlation, ranked
-from claimtest.stats.estimates import Estimate, combine, difference
+from claimtest.stats.estimates import Estimate, combine, difference, exact
 
 
 class GeometryParams(ReadbackParams):
@@ -64,12 +70,15 @@ def readback_geometry(trial: Trial, params: GeometryParams) -> Result:
         values = np.array([estimate.value for estimate in curve])
         if (known := np.isfinite(values)).any():
             series.append(Series(label=label, x=layers[known], y=values[known]))
+    advantage = difference(average(*own), average(*other))
+    if {params.head, params.control} <= SAME_ROWS and not advantage.undefined:
+        advantage = exact(advantage.value)
     return Result(
         {
             "preservation": average(*own),
             "rank_preservation": average(*preservation(trial, params, ranks=True)),
             "control_preservation": average(*other),
-            "advantage": difference(average(*own), average(*other)),
+            "advantage": advantage,
         },
         [Lines(title="Geometry kept", x_label="layer", y_label="correlation", series=series)],
     )

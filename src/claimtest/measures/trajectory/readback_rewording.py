@@ -12,7 +12,7 @@ from claimtest.measures.trajectory.readback import overlap
 from claimtest.spec.figures import Lines, Series
 from claimtest.stats.clusters import k_means, matched_share
 from claimtest.stats.distances import closeness
-from claimtest.stats.estimates import Array, Estimate, mean, over_seeds, undefined
+from claimtest.stats.estimates import Array, Estimate, mean, undefined
 from claimtest.stats.vectors import dot
 
 
@@ -44,7 +44,7 @@ def path_agreement(trial: Trial, params: RewordingParams, z: Array) -> Estimate:
         labels[condition] = [k_means(inner, params.clusters, rng) for inner in products]
     clean = labels.pop("clean")
     shares = [list(map(matched_share, clean, reworded)) for reworded in labels.values()]
-    return over_seeds(np.mean(shares, axis=0))
+    return layer_maps.across_splits(np.mean(shares, axis=0))
 
 
 @Measure(

@@ -9,9 +9,10 @@ from pydantic import Field
 from claimtest.errors import Undecidable
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.trajectory import layer_maps, regimes
+from claimtest.measures.trajectory.layer_maps import across_splits
 from claimtest.spec.figures import Figure, HeatMap, Lines, Series
 from claimtest.stats.clusters import k_means, squared_distances
-from claimtest.stats.estimates import Array, Estimate, over_seeds, undefined
+from claimtest.stats.estimates import Array, Estimate, undefined
 
 
 class RegimeParams(layer_maps.MapParams):
@@ -68,7 +69,7 @@ def agreements(labels: Array) -> list[float]:
 def regime_change(trial: Trial, params: RegimeParams) -> Result:
     """Cluster the maps between consecutive readbacks, and find where the last cluster begins.
 
-    Intervals are over the splits, which share most of their prompts.
+    Intervals are over the splits, and allow for their sharing most of their prompts.
     """
     steps = trial.model.shape.depth - 1
     counts = sorted({k for k in params.clusters if 2 * k <= steps})
@@ -82,7 +83,7 @@ def regime_change(trial: Trial, params: RegimeParams) -> Result:
 
     statistics = {
         "onset": _mean_onset(onsets / steps),
-        "agreement": over_seeds(agreements(labels)),
+        "agreement": across_splits(agreements(labels)),
         **clock_scores(labels, counts),
         "silhouette": _silhouette(signatures, labels, params),
     }
@@ -99,17 +100,20 @@ def clock_scores(labels: Array, counts: Sequence[int]) -> dict[str, Estimate]:
     from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
     clocks = [regimes.clock(labels.shape[-1], k) for k in counts]
-    scores = {"clock_nmi": normalized_mutual_info_score, "clock_ari": adjusted_rand_score}
+    scores = {
+        "clock_nmi": (normalized_mutual_info_score, (0, 1)),
+        "clock_ari": (adjusted_rand_score, (-1, 1)),
+    }
     return {
-        name: over_seeds([np.mean(list(map(score, run, clocks))) for run in labels])
-        for name, score in scores.items()
+        name: across_splits([np.mean(list(map(score, run, clocks))) for run in labels], limits)
+        for name, (score, limits) in scores.items()
     }
 
 
 def _mean_onset(onsets: Array) -> Estimate:
     if np.isnan(onsets).all(axis=1).any():
         return undefined("in some split no clustering has a last regime of two transitions")
-    return over_seeds(np.nanmean(onsets, axis=1))
+    return across_splits(np.nanmean(onsets, axis=1))
 
 
 def _silhouette(signatures: Array, labels: Array, params: RegimeParams) -> Estimate:
@@ -124,7 +128,7 @@ def _silhouette(signatures: Array, labels: Array, params: RegimeParams) -> Estim
         means.append(
             np.mean([silhouette_score(apart, c, metric="precomputed") for c in clusterings])
         )
-    return over_seeds(means)
+    return across_splits(means, (-1, 1))
 
 
 def _cluster_map(labels: Array, counts: Sequence[int]) -> HeatMap:

@@ -13,6 +13,7 @@ from claimtest.measures.probe_controls import codes_of
 from claimtest.measures.trajectory import margins
 from claimtest.measures.trajectory.readback import SCALES
 from claimtest.measures.trajectory.transitions import TransitionParams, Transitions, transitions
+from claimtest.measures.validation import halves_of
 from claimtest.spec.fields import Number
 from claimtest.spec.figures import Lines, Series
 from claimtest.stats.estimates import Array, Estimate, combine, difference
@@ -55,9 +56,9 @@ class Equation:
         x = Reduction.fit(_pooled(x[fold.train]))(x)
         return ridge(_pooled(x[fold.train]), _pooled(target[fold.train]), self.params.alpha)(x)
 
-    def held_out(self, design: Design) -> Array:
+    def held_out(self, design: Design, folds: list[Fold]) -> Array:
         predicted = np.empty_like(self.steps.following)
-        for fold in self.folds:
+        for fold in folds:
             predicted[fold.test] = self.predict(design(fold), self.steps.following, fold)[fold.test]
         return predicted
 
@@ -65,13 +66,23 @@ class Equation:
         """Each design's R squared over all transitions, and a figure of it at each."""
         truth, layers = self.steps.following, self.steps.layers
         groups = np.repeat(self.trial.data["group"].astype(str), len(layers))
-        found = {name: self.held_out(design) for name, design in designs.items()}
+        found = {name: self.held_out(design, self.folds) for name, design in designs.items()}
+
+        def refit(design: Design, folds: list[Fold]) -> float:
+            pooled = (_pooled(each)[:, None] for each in (truth, self.held_out(design, folds)))
+            return r2.of_draws(*pooled)[0]
+
+        halves = halves_of(self.trial, self.folds)
+        again = [
+            {name: refit(each, half) for name, each in designs.items()} for half in halves.folds
+        ]
+        scores = {name: r2(_pooled(truth), _pooled(each), groups) for name, each in found.items()}
         series = [
             Series(label=name, x=layers, y=np.nan_to_num(r2.of_draws(truth, predicted)))
             for name, predicted in found.items()
         ]
         return (
-            {name: r2(_pooled(truth), _pooled(each), groups) for name, each in found.items()},
+            halves.widen(scores, again),
             Lines(title="The next state", x_label="layer left", y_label="R squared", series=series),
         )
 

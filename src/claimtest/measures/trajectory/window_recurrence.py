@@ -104,7 +104,7 @@ def window_recurrence(trial: Trial, params: RecurrenceParams) -> Result:
     def distances(chosen: list[Window]) -> tuple[Array, Array]:
         own, other = map(Scan.centres, found, chosen)
         if params.partner == "token-overlap":
-            other = bag_of_tokens(trial.model.encode(data))[:, :-1]
+            other = bag_of_tokens(trial.model.encode(data))[:, :-1].toarray()
         return cosine_distances(own), cosine_distances(other)
 
     chosen = choose(trial.draw)
