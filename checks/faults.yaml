@@ -66,7 +66,7 @@ the prefix cache grows when used:
 a tree is never checked against a plain forward:
   file: engine/passes.py
   tests: engine/test_passes.py -k goes_wrong
-  old: return agree(ends, expected)
+  old: return agree(ends, expected, LONG)
   new: return True
 branches are never checked against hooks:
   {file: engine/edits.py, tests: engine/test_layouts.py -k shared_keys, old: if not right, new: if False}

@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 from runpy import run_path
 
+import numpy as np
 import pytest
+from safetensors.numpy import save
 
 import claimtest
 from claimtest.code_digests import source_digest
@@ -14,6 +16,7 @@ CLAIM = {"statement": "So.", "data": "none", "measure": "mine", "require": {"x":
 CONFTEST = """
 import functools, importlib, importlib.metadata, runpy, sys, torch
 from claimtest import Measure, Params, Result, Stat, exact
+from safetensors.numpy import load_file
 pytest_plugins = ["claimtest.plugin"]
 sys.path.insert(0, "lib")
 
@@ -54,6 +57,20 @@ def test_in_a_helper_that_no_import_statement_names(value, reach):
     Path("lib/draft.py").write_text("def unfinished(")
     for number in 1, 2:
         Path("lib/far_helper.py").write_text(f"N = {number}")
+        assert value(reach) == number
+
+
+@pytest.mark.parametrize(
+    ("name", "reach"),
+    [
+        ("n1.dat", 'int(open(f"lib/n{1}.dat").read())'),
+        ("n.safetensors", 'load_file("lib/n.safetensors")["n"][0]'),
+    ],
+)
+def test_in_a_file_that_the_measure_opens_for_itself(value, name, reach):
+    for number in 1, 2:
+        tensors = save({"n": np.array([number])})
+        Path("lib", name).write_bytes(tensors if "tensors" in name else b"%d" % number)
         assert value(reach) == number
 
 

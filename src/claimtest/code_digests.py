@@ -3,6 +3,7 @@
 import ast
 import inspect
 import os
+import re
 import sys
 import sysconfig
 import time
@@ -14,12 +15,15 @@ from pathlib import Path
 
 from claimtest.digests import digest
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).resolve().parent
 PLUGIN = "claimtest.plugin"
 
 _STARTED = time.time()
 _STANDARD = Path(sysconfig.get_path("stdlib"))
 _INSTALLED = {"site-packages", "dist-packages"}
+_DATA_FILE = re.compile(
+    r"""["']([^"'\n]+\.(?:safetensors|np[yz]|pth?|parquet|h5|[ct]sv|json))["']"""
+)
 _UNREAD = {"__pycache__", "node_modules", *_INSTALLED}
 
 
@@ -55,20 +59,22 @@ def source_digest(function: Callable[..., object], *callers: str) -> str | None:
     if not all(start.is_file() for start in starts):
         return None
     own = [start for start in starts if not start.is_relative_to(PACKAGE)]
-    users = [start for start in own if not _is_library(start)]
-    for root in filter(None, {workspace_of(start.parent) for start in users}):
-        starts += python_files(root)
-    for home in callers:
-        if not (path := Path(home).resolve()).is_relative_to(PACKAGE):
-            # A measure that is installed as a package can change with no new version.
-            tops = [each for each in path.parents if each.parent.name in _INSTALLED]
-            starts += [file for top in tops for file in python_files(top)]
+    users = [start for start in own if not is_library(start)]
     searched = [Path(entry).resolve() for entry in sys.path] if own else []
-    roots = [root for root in searched if not _is_library(root)]
-    found = _reached(starts, frozenset([*roots, *(start.parent for start in users)]))
+    roots = frozenset(
+        [*(root for root in searched if not is_library(root)), *(each.parent for each in users)]
+    )
+    imported = [path for path in _reached(users, roots) if not path.is_relative_to(PACKAGE)]
+    homes = set(filter(None, (workspace_of(start.parent) for start in users)))
+    # A measure that is installed as a package can change with no new version.
+    registering = [Path(name).resolve() for name in callers]
+    packages = [up for each in registering for up in each.parents if up.parent.name in _INSTALLED]
+    starts += [file for root in (*homes, *packages) for file in python_files(root)]
+    found = _reached(starts, roots)
     # After an edit the code in memory may not be that on disk, so no other process may trust it.
     edited = any(_STARTED < path.stat().st_mtime <= time.time() for path in found)
     code = sorted([path.name, each] for path, each in found.items())
+    code += _data_named(imported, homes)
     name = getattr(function, "__qualname__", "")
     return digest(name, code, _libraries() if own else [], edited and _STARTED)
 
@@ -92,12 +98,24 @@ def _files_behind(value: object, seen: set[int]) -> Iterator[str]:
         yield from _files_behind(each, seen)
 
 
-def _is_library(path: Path) -> bool:
+def is_library(path: Path) -> bool:
     return path.is_relative_to(_STANDARD) or not _INSTALLED.isdisjoint(path.parts)
 
 
 def _libraries() -> list[list[str]]:
     return sorted([str(each.name), str(each.version)] for each in distributions())
+
+
+def _data_named(files: list[Path], homes: set[Path]) -> list[list[str]]:
+    """The data files that code names outright. Some are read on import, or by compiled code."""
+    named = {
+        path
+        for file in files
+        for name in _DATA_FILE.findall(file.read_text(encoding="utf-8", errors="replace"))
+        for folder in (file.parent, *homes, Path.cwd())
+        if os.path.isfile(path := folder / name)  # noqa: PTH113
+    }
+    return sorted([path.name, digest(path)] for path in named)
 
 
 def _reached(starts: Iterable[Path], roots: frozenset[Path]) -> dict[Path, str]:
@@ -106,7 +124,7 @@ def _reached(starts: Iterable[Path], roots: frozenset[Path]) -> dict[Path, str]:
     while pending:
         if (path := pending.pop()) not in found:
             found[path], imports = _parse(path.read_bytes())
-            if path.is_relative_to(PACKAGE) or not _is_library(path):
+            if path.is_relative_to(PACKAGE) or not is_library(path):
                 pending += _files_named(imports, path, roots)
     return found
 

@@ -53,14 +53,16 @@ class Store:
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.safetensors"
 
-    def remember(self, key: str, compute: Callable[[], T]) -> T:
-        """The entry under `key`. Of several processes that lack it, only one computes it."""
-        if (found := self.read(key)) is None:
+    def remember(
+        self, key: str, compute: Callable[[], T], current: Callable[[T], bool] = lambda _: True
+    ) -> T:
+        """The entry under `key`, if it is `current`. Of several processes, one computes it."""
+        if (found := self.read(key)) is None or not current(found):
             with self._writing():
                 lock = FileLock(self.folder / "locks" / key)
                 held = lock.acquire()
             with held:
-                if (found := self.read(key)) is None:
+                if (found := self.read(key)) is None or not current(found):
                     found = self.write(key, compute())
         return found
 

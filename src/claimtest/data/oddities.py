@@ -50,7 +50,8 @@ def _of_labels(table: Table) -> Iterator[str]:
         spellings = defaultdict(list)
         # Without a group column the prompts stand in, and they may well differ only in case.
         for label in sorted(set(cells) - prompts):
-            spellings[normalize("NFKC", label).casefold().rstrip(".")].append(json.dumps(label))
+            bare = normalize("NFKC", label).casefold()
+            spellings[re.sub(r"(?<=\d)\.0+$|\.+$", "", bare)].append(json.dumps(label))
         for clash in spellings.values():
             if len(clash) > 1:
                 yield f'The column "{column}" has {" and ".join(clash)}, which count as different.'

@@ -20,7 +20,7 @@ from claimtest.engine.memory import succeeds
 from claimtest.engine.network import Network
 from claimtest.engine.packing import grow_tree, pad
 from claimtest.engine.passes import Pass, Passes
-from claimtest.engine.precision import agree, in_float32
+from claimtest.engine.precision import LONG, agree, in_float32
 from claimtest.engine.requests import Indices, Intervention, Read, Rows, Tokens
 
 
@@ -80,8 +80,9 @@ def _branches_agree(prompt: Tokens, runs: list[Cases]) -> bool:
 
     first, *others = runs
     at = max(last - 1, 0)
-    return (
-        agree(edited(first, tree, 0.5, at, last), edited(first, whole, 0.5, at, last))
-        and agree(edited(first, tree, 0, int(places[0]), int(places[0])), early)
-        and all(agree(edited(run, tree, 0, last, last), late) for run in others)
-    )
+    pairs = [
+        (edited(first, tree, 0.5, at, last), edited(first, whole, 0.5, at, last)),
+        (edited(first, tree, 0, int(places[0]), int(places[0])), early),
+        *((edited(run, tree, 0, last, last), late) for run in others),
+    ]
+    return all(agree(found, expected, LONG) for found, expected in pairs)

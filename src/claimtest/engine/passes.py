@@ -22,7 +22,7 @@ from claimtest.engine.forward import Resume, lay_out, read_states
 from claimtest.engine.memory import shrinking, succeeds
 from claimtest.engine.network import Network
 from claimtest.engine.packing import Padded, Tree, pad, plan_batches, plan_trees
-from claimtest.engine.precision import HALF, agree, in_float32
+from claimtest.engine.precision import HALF, LONG, agree, in_float32
 from claimtest.engine.requests import Indices, Read, Rows, Tokens, rows_of, select_rows
 from claimtest.errors import ModelError
 
@@ -163,4 +163,4 @@ class Passes:
                 for witness, end in zip(witnesses, last[:, None], strict=True)
             ]
             require_finite(expected := torch.cat(own))
-            return agree(ends, expected)
+            return agree(ends, expected, LONG)

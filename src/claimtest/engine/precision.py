@@ -12,8 +12,9 @@ from torch.utils._pytree import tree_map
 
 HALF = (torch.float16, torch.bfloat16)
 
-TOLERANCE = 1e-4
-"""The largest error, as a share of a vector's length, that counts as float32's rounding."""
+SHORT, LONG = 1e-4, 1e-3
+"""The largest error, as a share of a vector's length, that counts as float32's rounding: on a
+prompt of a few tokens, and on any. Pythia's rounding reaches a quarter of the second."""
 
 
 def forbid_shortcuts() -> None:
@@ -25,12 +26,12 @@ def forbid_shortcuts() -> None:
     backends.fp32_precision = "ieee"
 
 
-def agree(found: Tensor, expected: Tensor) -> bool:
+def agree(found: Tensor, expected: Tensor, tolerance: float = SHORT) -> bool:
     """Whether each vector, along the last axis, equals its counterpart up to rounding."""
     if found.shape != expected.shape:
         return False
     error = (found.to(expected.device) - expected).norm(dim=-1)
-    return bool((error <= TOLERANCE * expected.norm(dim=-1)).all())
+    return bool((error <= tolerance * expected.norm(dim=-1)).all())
 
 
 def in_float32(half: bool) -> AbstractContextManager[object]:

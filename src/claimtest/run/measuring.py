@@ -12,9 +12,9 @@ from claimtest.digests import digest
 from claimtest.engine.model import Model, request
 from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, DataError, ModelError, Undecidable
-from claimtest.measures.base import Measure, Params, Result, Trial
+from claimtest.measures.base import MEASURES, Measure, Params, Result, Trial
 from claimtest.progress import track
-from claimtest.run import derived
+from claimtest.run import derived, file_reads
 from claimtest.run.claimfile import ClaimFile
 from claimtest.run.setup import Setup
 from claimtest.run.workspace import NamedCard, Workspace
@@ -45,7 +45,10 @@ def run_measure(measure: Measure, trial: Trial, params: Params) -> Result:
     if (source := measure.source) is None:
         return _restore(compute())
     key = digest(measure.name, source, trial, params)
-    return _restore(trial.model.runtime.store.remember(key, compute))
+    store = trial.model.runtime.store
+    if MEASURES.ships(measure.name):
+        return _restore(store.remember(key, compute))
+    return _restore(file_reads.remember(store, key, measure.registered_in, compute))
 
 
 def _attempt(measure: Measure, trial: Trial, params: Params) -> Result:

@@ -100,7 +100,9 @@ def edited_rows(doses, draws):
     additions = Additions(np.ones((draws, 1, 5, model.shape.width))) if draws else None
     sizes, network = [], model.network
     states_keeping(network, prompts.tokens, WINDOWS.edited[0])
-    steer(model, prompts, actuator, np.full((1, 3, 5, 2), doses.sum()))  # The engine's checks.
+    steer(
+        model, prompts, actuator, np.full((1, 3, 5, 2), 1 / (2 + doses.sum()))
+    )  # The engine's checks.
     with network.watching(2, "mlp", lambda states: sizes.append(states.shape[1])):
         steer(model, prompts, actuator, doses, additions=additions)
     return sizes

@@ -23,10 +23,12 @@ def bowed():
 
 
 @pytest.mark.parametrize("claim", CLAIMS)
-def test_a_bow_that_depends_on_the_class_is_supported_and_noise_is_refuted(claim):
+def test_a_bow_that_depends_on_the_class_is_supported_and_noise_is_not(claim):
     name, early = f"trajectory/{claim}", {"windows": ["before-decision"]}
     assert claim_verdict(name, bowed(), TABLE, **early) == "supported"
-    assert claim_verdict(name, planted_model(TABLE, NOISE), TABLE, **early) == "refuted"
+    # The claim on the dominance score asks only for r above 0.17, which 36 groups cannot rule out.
+    expected = "inconclusive" if "dominance" in claim else "refuted"
+    assert claim_verdict(name, planted_model(TABLE, NOISE), TABLE, **early) == expected
 
 
 def test_off_chord_features_add_only_what_the_parallel_ones_lack():
