@@ -72,7 +72,7 @@ branches are never checked against hooks:
   {file: engine/edits.py, tests: engine/test_layouts.py -k shared_keys, old: if not right, new: if False}
 half precision is checked in half precision:
   file: engine/precision.py
-  tests: engine/test_layouts.py -k half_precision
+  tests: engine/test_layouts.py -k checked_in_float32
   old: _Widening() if half else
   new: nullcontext() if half else
 

@@ -9,7 +9,7 @@ PACKAGE = Path(claimtest.__file__).parent
 LEVELS = [
     {"errors", "progress", "registry", "digests", "code_digests"},
     {"spec", "store"},
-    {"data", "stats"},
+    {"data", "stats", "file_reads"},
     {"engine"},
     {"measures"},
     {"run"},

@@ -1,5 +1,7 @@
 """An edit to any code that a measure can reach computes it again."""
 
+import json
+import subprocess
 import sys
 from pathlib import Path
 from runpy import run_path
@@ -10,6 +12,7 @@ from safetensors.numpy import save
 
 import claimtest
 from claimtest.code_digests import source_digest
+from claimtest.report.files import read_evidence
 from planted import tiny_model
 
 CLAIM = {"statement": "So.", "data": "none", "measure": "mine", "require": {"x": {"above": 0}}}
@@ -17,6 +20,8 @@ CONFTEST = """
 import functools, importlib, importlib.metadata, runpy, sys, torch
 from claimtest import Measure, Params, Result, Stat, exact
 from safetensors.numpy import load_file
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 pytest_plugins = ["claimtest.plugin"]
 sys.path.insert(0, "lib")
 
@@ -64,7 +69,11 @@ def test_in_a_helper_that_no_import_statement_names(value, reach):
     ("name", "reach"),
     [
         ("n1.dat", 'int(open(f"lib/n{1}.dat").read())'),
-        ("n.safetensors", 'load_file("lib/n.safetensors")["n"][0]'),
+        ("n.safetensors", 'load_file(Path("lib") / "n.safetensors")["n"][0]'),
+        (
+            "n2.dat",
+            'ThreadPoolExecutor().submit(lambda: int(open(f"lib/n{2}.dat").read())).result()',
+        ),
     ],
 )
 def test_in_a_file_that_the_measure_opens_for_itself(value, name, reach):
@@ -72,6 +81,26 @@ def test_in_a_file_that_the_measure_opens_for_itself(value, name, reach):
         tensors = save({"n": np.array([number])})
         Path("lib", name).write_bytes(tensors if "tensors" in name else b"%d" % number)
         assert value(reach) == number
+
+
+def test_in_a_folder_that_the_measure_lists(value):
+    for number in 1, 2:
+        Path("lib", f"{number}.dat").touch()
+        assert value('len(list(Path("lib").glob("*.dat")))') == number
+
+
+def test_in_a_file_that_a_loader_has_kept_from_another_claim(new_workspace):
+    loader = 'load = functools.cache(lambda: int(open(f"n{1}.dat").read()))\ndef plain'
+    source = CONFTEST.format(decorator="", value="load()").replace("def plain", loader)
+    Path("conftest.py").write_text(source)
+    for seed in 0, 1:
+        Path(f"claims/mine{seed}.yaml").write_text(json.dumps(CLAIM | {"seed": seed}))
+    command = [sys.executable, "-m", "pytest", "claims", "-m", "tiny-gpt2", "-k", "mine"]
+    for number in 1, 2:
+        Path("n1.dat").write_text(str(number))
+        subprocess.run([*command, "--device=cpu"], check=True)
+        rows = read_evidence(Path("reports/latest")).results
+        assert [row.statistics["x"].value for row in rows] == [number] * 2
 
 
 def test_after_an_upgrade_of_any_library(value, tmp_path_factory, monkeypatch):

@@ -3,7 +3,6 @@
 import ast
 import inspect
 import os
-import re
 import sys
 import sysconfig
 import time
@@ -21,9 +20,6 @@ PLUGIN = "claimtest.plugin"
 _STARTED = time.time()
 _STANDARD = Path(sysconfig.get_path("stdlib"))
 _INSTALLED = {"site-packages", "dist-packages"}
-_DATA_FILE = re.compile(
-    r"""["']([^"'\n]+\.(?:safetensors|np[yz]|pth?|parquet|h5|[ct]sv|json))["']"""
-)
 _UNREAD = {"__pycache__", "node_modules", *_INSTALLED}
 
 
@@ -36,15 +32,30 @@ def workspace_of(place: Path) -> Path | None:
     return next((each for each in (place, *place.parents) if opts_in(each / "conftest.py")), None)
 
 
-def python_files(root: Path) -> Iterator[Path]:
-    """A workspace's own code: not that of claimtest, of an environment or of a hidden folder."""
+def files_under(root: Path) -> Iterator[Path]:
+    """A workspace's own files: not claimtest's, an environment's or a hidden folder's."""
     for place, folders, names in os.walk(root):
         if Path(place) == PACKAGE or "pyvenv.cfg" in names or "conda-meta" in folders:
             folders.clear()
             continue
         folders[:] = [name for name in folders if name[0] != "." and name not in _UNREAD]
-        files = (Path(place, name) for name in names if name.endswith(".py"))
-        yield from filter(Path.is_file, files)
+        yield from (Path(place, name) for name in names)
+
+
+def python_files(root: Path) -> Iterator[Path]:
+    return (file for file in files_under(root) if file.suffix == ".py" and file.is_file())
+
+
+def modules_behind(files: list[Path]) -> list[Path]:
+    """`files`, and the user's own modules that they import in turn."""
+    return [path for path in _reached(files, _roots(files)) if not path.is_relative_to(PACKAGE)]
+
+
+def _roots(files: list[Path]) -> frozenset[Path]:
+    """The folders in which a user's imports may find the user's own code."""
+    searched = [Path(entry).resolve() for entry in sys.path] if files else []
+    folders = (*searched, *(file.parent for file in files))
+    return frozenset(folder for folder in folders if not is_library(folder))
 
 
 @cache
@@ -60,21 +71,15 @@ def source_digest(function: Callable[..., object], *callers: str) -> str | None:
         return None
     own = [start for start in starts if not start.is_relative_to(PACKAGE)]
     users = [start for start in own if not is_library(start)]
-    searched = [Path(entry).resolve() for entry in sys.path] if own else []
-    roots = frozenset(
-        [*(root for root in searched if not is_library(root)), *(each.parent for each in users)]
-    )
-    imported = [path for path in _reached(users, roots) if not path.is_relative_to(PACKAGE)]
     homes = set(filter(None, (workspace_of(start.parent) for start in users)))
     # A measure that is installed as a package can change with no new version.
     registering = [Path(name).resolve() for name in callers]
     packages = [up for each in registering for up in each.parents if up.parent.name in _INSTALLED]
     starts += [file for root in (*homes, *packages) for file in python_files(root)]
-    found = _reached(starts, roots)
+    found = _reached(starts, _roots(users))
     # After an edit the code in memory may not be that on disk, so no other process may trust it.
     edited = any(_STARTED < path.stat().st_mtime <= time.time() for path in found)
     code = sorted([path.name, each] for path, each in found.items())
-    code += _data_named(imported, homes)
     name = getattr(function, "__qualname__", "")
     return digest(name, code, _libraries() if own else [], edited and _STARTED)
 
@@ -104,18 +109,6 @@ def is_library(path: Path) -> bool:
 
 def _libraries() -> list[list[str]]:
     return sorted([str(each.name), str(each.version)] for each in distributions())
-
-
-def _data_named(files: list[Path], homes: set[Path]) -> list[list[str]]:
-    """The data files that code names outright. Some are read on import, or by compiled code."""
-    named = {
-        path
-        for file in files
-        for name in _DATA_FILE.findall(file.read_text(encoding="utf-8", errors="replace"))
-        for folder in (file.parent, *homes, Path.cwd())
-        if os.path.isfile(path := folder / name)  # noqa: PTH113
-    }
-    return sorted([path.name, digest(path)] for path in named)
 
 
 def _reached(starts: Iterable[Path], roots: frozenset[Path]) -> dict[Path, str]:

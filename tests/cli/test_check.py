@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 
 from claimtest.engine.weights import Weights
 from planted import save_checkpoint, tiny_model
+from small_claims import small_claim, write_errands
 
 CLAIM = """\
 statement: A claim.
@@ -185,3 +187,13 @@ assert not {"torch", "transformers", "sklearn"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_an_ablations_data_are_checked_before_its_weights_are_needed(claimtest, new_workspace):
+    measure = {"name": "ablation", "heads": "L0H0", "positions": {"of": "class"}}
+    write_errands(new_workspace / "claims")
+    (new_workspace / "claims/a.yaml").write_text(
+        json.dumps(small_claim("ablation", measure=measure))
+    )
+    said = claimtest("check", "claims/a.yaml", "--model=tiny-gpt2")
+    assert 'the class "a" is not in the prompt' in said.err

@@ -76,6 +76,25 @@ def test_what_a_template_cannot_do_is_refused(text, chat, prompt, cause):
         pieces(text, chat, prompt)
 
 
+@pytest.mark.parametrize("switch", ["enable_thinking", "thinking", "thinking_budget"])
+@pytest.mark.parametrize("on", [True, False])
+def test_reasoning_is_switched_under_any_of_its_names(switch, on):
+    text = pieces(template("A>", SWITCH), ChatOptions(options={switch: on}))[0]
+    assert text.endswith("</think>") != on
+
+
+def test_a_switch_that_is_text_is_refused():
+    with pytest.raises(ClaimtestError, match="must be true, false or a number; found 'no'"):
+        claimtest.logits(tiny_model(), "Q", chat={"options": {"enable_thinking": "no"}})
+
+
+def test_line_breaks_that_a_reply_would_split_anew_stay_as_the_prompt_has_them():
+    tokenizer = offline_tokenizer(["\n\n", "Red"], 300, bos=False)
+    tokenizer.chat_template = template("\n\n", "{{ '\n\n' }}")
+    table = Table.of("mine.csv", [{"prompt": "Q", "lead": "Red"}], chat=True)
+    assert encode_answers(tokenizer, table, "lead", None) == [tokenizer("Red").input_ids]
+
+
 def test_an_option_cannot_replace_the_template():
     with pytest.raises(ClaimtestError, match='"chat_template" is set by claimtest'):
         claimtest.logits(tiny_model(), "Q", chat={"options": {"chat_template": "{{ 1 }}"}})

@@ -183,6 +183,7 @@ def test_an_error_in_an_edit_leaves_the_model_and_other_peoples_hooks_as_they_we
             for m in modules
         ]
 
+    tiny.intervene(PROMPTS, [Intervention([edit(5)])], Read([7]))  # The engine's own checks.
     with on_output(tiny.network.blocks[5], lambda hidden: None):
         before, attached = tiny.capture(PROMPTS, Read([7])), hooks()
         attention = tiny.network.config._attn_implementation

@@ -62,6 +62,16 @@ def test_the_engine_equals_the_stock_model(model_type, changes, expected, tmp_pa
     assert outcome(model_type, tiny_settings(model_type) | changes, tmp_path) == ("right", expected)
 
 
+def test_a_model_in_half_precision_is_checked_in_float32(tmp_path):
+    stock, load = saved("llama", tmp_path)
+    for weight in stock.parameters():
+        weight.copy_(weight.bfloat16())
+    network = load(dtype="bfloat16").network
+    expected = stock(torch.tensor([network.sample])).logits[0]
+    torch.testing.assert_close(network.sample_logits, expected, atol=1e-5, rtol=0)
+    assert {weight.dtype for weight in network.module.parameters()} == {torch.bfloat16}
+
+
 def test_attention_plus_mlp_is_the_blocks_step(tiny):
     before, after = tiny.capture(PROMPTS, Read([2, 3])).swapaxes(0, 1)
     added = sum(tiny.capture(PROMPTS, Read([3], site=site))[:, 0] for site in ("attention", "mlp"))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from claimtest.cli import main
+from claimtest.run.workspace import SHIPPED
 
 GRAPHS = "statement: So.\ndata: relation-graphs\nmeasure: path-alignment\naudits: [untrained]\n"
 REQUIRE = "require: {ratio: {above: 1}}\n"
@@ -65,6 +66,7 @@ measure: {name: steering, vector: v.npy, dose: 1}
 require: {shift: {above: 99}}
 audits: [mine]
 """
+CARD = (SHIPPED / "models/tiny-gpt2.yaml").read_text()
 AUDIT = "question: Is it?\nvary: {direction: random}\nexpect: outranks\ndraws: 20\n"
 
 
@@ -74,11 +76,13 @@ AUDIT = "question: Is it?\nvary: {direction: random}\nexpect: outranks\ndraws: 2
         ("claims/c.yaml", STEER.replace("99", "-99"), "thresholds moved"),
         ("claims/c.yaml", STEER.replace("dose: 1", "dose: 2"), 'parameter "dose" changed'),
         ("claims/c.yaml", STEER + "seed: 4\n", "seed changed from 0 to 4"),
+        ("claims/c.yaml", STEER.replace("[mine]", "[]"), 'audit "mine" was dropped'),
+        ("models/tiny-gpt2.yaml", f"{CARD}windows: {{mine: 2}}", "a window of the card"),
         ("claims/rows.csv", ROWS.replace("line 3", "row 3"), "data changed"),
         ("claims/v.npy", None, "file that a parameter names"),
         ("audits/mine.yaml", AUDIT.replace("20", "19"), "audit's settings changed"),
     ],
-    ids=["threshold", "parameter", "seed", "data", "vector", "draws"],
+    ids=["threshold", "parameter", "seed", "audits", "window", "data", "vector", "draws"],
 )
 def test_a_change_fails_against_a_baseline_until_it_is_recorded_again(lab, file, text, said):
     for name, content in ("claims/c.yaml", STEER), ("claims/rows.csv", ROWS):

@@ -55,3 +55,8 @@ def test_a_measure_of_ones_own(new_workspace, control, verdict, said):
 def test_a_control_that_draws_nothing_cannot_be_outranked(new_workspace, statistic):
     row = audited(small_claim("logit-lens", require={statistic: {"above": -99}}), "{layers: 0}")
     assert row.verdict == "undecided"
+
+
+def test_a_dose_of_nothing_is_one_variant(new_workspace):
+    row = audited(small_claim("steering"), "{dose: 0}")
+    assert (row.verdict, "only 1 different" in row.reason) == ("undecided", True)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from claimtest.spec.requirement import Requirement
 from claimtest.stats.estimates import exact, mean, rank_p, share, undefined
@@ -82,3 +83,11 @@ def test_one_refuted_requirement_refutes_and_all_must_hold_to_support():
     # Two requirements share the 5%, so a threshold that one alone would clear is in doubt.
     assert interval(AROUND_1, 0.975).low < 0.93
     assert verdict(0, 0.93) == "inconclusive"
+
+
+def test_a_share_of_single_rows_has_scipys_exact_interval():
+    found, expected = (
+        interval(share(np.arange(20) < 3, range(20))),
+        binomtest(3, 20).proportion_ci(),
+    )
+    assert (found.low, found.high) == pytest.approx(expected)

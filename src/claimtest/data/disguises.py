@@ -2,53 +2,59 @@
 
 import csv
 import re
-from contextlib import suppress
-from itertools import islice, pairwise
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from claimtest.data.records import PROMPT_NAMES, column_name
 from claimtest.errors import FileError, Problem
 
-LINES_READ = 50
-FEWEST_ROWS = 3
-_SUFFIXES = {"\t": ".tsv", ",": ".csv", ";": ".csv", "|": ".csv"}
-_OBJECT = re.compile(r'\s*\{\s*"[^"]+"\s*:.*\}\s*')
+LINES_READ, LONGEST_LINE = 50, 10_000
+TITLE_LINES = 3
+MOST = 0.6
+"""The share of its lines that must look like rows. A real table has ragged ones too."""
+
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]+"\s*:')
+_COLUMN_NAME = re.compile(r"\s*(\w[\w()/-]*( [\w()/-]+){0,2})?\s*")
 
 
 def require_prose(path: Path, text: str) -> None:
     """Read as a corpus, a table's header and labels would be measured as text."""
     if suffix := _table_suffix(text):
         cause = (
-            f"this looks like a table, and a .txt file is read as running text; rename it to end "
-            f"in {suffix}. If it is running text, give it as a .jsonl file of documents"
+            f"this looks like a table, and a .txt file is read as running text; save it as "
+            f"{suffix}. If it is running text, give it as a .jsonl file of documents"
         )
         raise FileError([Problem(path, 1, cause)])
 
 
 def _table_suffix(text: str) -> str | None:
-    lines = [match[0] for match in islice(re.finditer(r".*\S.*", text), LINES_READ)]
-    if lines and all(map(_OBJECT.fullmatch, lines)):
+    lines = [line[0][:LONGEST_LINE] for line in islice(re.finditer(r"\S.*", text), LINES_READ)]
+    if _JSON.match(text):
         return ".jsonl"
-    for delimiter, suffix in _SUFFIXES.items():
-        with suppress(csv.Error):
-            rows = list(csv.reader(lines, delimiter=delimiter))[: LINES_READ - 1]
-            if _named(rows) or _regular(rows, delimiter):
-                return suffix
-    return None
+    if len(lines) > 1 and _most("\t" in line.strip() for line in lines):
+        return ".tsv"
+    if lines[0] == "text" or column_name(lines[0]) == "prompt":
+        return ".csv"
+    # R writes a table with spaces between its quoted cells.
+    quoted = re.fullmatch(r'"\w+"( "\w+")+', lines[0]) and _most(each[0] == '"' for each in lines)
+    return ".csv" if quoted or any(_delimited(lines, each) for each in ",;|") else None
 
 
-def _named(rows: list[list[str]]) -> bool:
-    """Whether an early row names the prompts' column, and the next is as wide."""
-    for place, (row, below) in enumerate(islice(pairwise(rows), 10)):
-        named = any(column_name(cell) in PROMPT_NAMES for cell in row)
-        if named and len(row) == len(below) and (len(row) > 1 or place == 0):
-            return True
+def _delimited(lines: list[str], delimiter: str) -> bool:
+    """Whether most lines are as wide as an early one that is a header, or has no space after its
+    delimiters as prose would."""
+    rows = [next(csv.reader([line], delimiter=delimiter)) for line in lines]
+    for place, row in enumerate(rows[:TITLE_LINES]):
+        named = all(map(_COLUMN_NAME.fullmatch, row))
+        tight = all(cell[:1].strip() for cell in row)
+        fewest = 1 if named and set(map(column_name, row)) & {*PROMPT_NAMES} else 2
+        below = rows[place + 1 :]
+        if len(row) > 1 and (named or tight) and len(below) >= fewest:
+            return _most(len(each) == len(row) for each in below)
     return False
 
 
-def _regular(rows: list[list[str]], delimiter: str) -> bool:
-    """Prose has a space after its commas, and tabs only before its lines."""
-    if len(rows) < FEWEST_ROWS or len({len(row) for row in rows}) > 1:
-        return False
-    filled = all(sum(bool(cell.strip()) for cell in row) > 1 for row in rows[1:FEWEST_ROWS])
-    return filled and (delimiter == "\t" or not any(cell[:1] == " " for cell in rows[0]))
+def _most(flags: Iterable[bool]) -> bool:
+    listed = list(flags)
+    return sum(listed) > MOST * len(listed)

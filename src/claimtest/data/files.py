@@ -125,5 +125,6 @@ def _check_leaks(records: Records, rows: Mapping[int, Mapping[str, str]]) -> Non
                     line,
                     f'this {unit}{loosely} is in {holder} "{row[holder]}" here and in '
                     f'"{rows[earlier][holder]}" on line {earlier}; keep it in one {holder}, '
-                    "or it will be both trained and tested on",
+                    "or it will be both trained and tested on"
+                    + (". If the two do differ, add a group column" if loosely else ""),
                 )

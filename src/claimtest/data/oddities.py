@@ -30,6 +30,11 @@ def _of_prompts(table: Table) -> Iterator[str]:
     prompts, twins = table["prompt"], alike(table["prompt"])
     if (table["group"] == twins).all() or (table["group"] == prompts).all():
         yield "Each prompt counts as independent; if not, name a column with `group`, under `data`."
+        if (merged := len(set(prompts)) - len(set(table["group"]))) > 0:
+            yield (
+                f"The exception is {merged} that differ from another only in case, spacing or "
+                "punctuation, and so share its group."
+            )
     if repeats := len(prompts) - len(set(prompts)):
         yield f"The prompt of {repeats} of the rows repeats an earlier one."
     homes = dict(zip(twins[::-1], table["group"][::-1], strict=True))

@@ -72,14 +72,23 @@ def read_delimited(path: Path, prompt_names: Collection[str], *, delimiters: str
         names.pop()
     records.header = [name or f"column {place}" for place, name in enumerate(names, 1)]
     records.flag_repeats(records.header_line, records.header)
+    above = text.split("\n", records.header_line)[records.header_line - 2]
+    spaced = not above.strip(f" {delimiter}")
     for line, row in _rows(records, text, delimiter):
         if line > records.header_line:
             _add_row(records, line, row)
-        elif line < records.header_line and _filled(row) > 1 and _filled(row[len(names) - 1 :]):
+        elif line < records.header_line and not _is_a_title(row, len(names), spaced):
             records.flag(line, f"this row is above the header, on line {records.header_line}")
     _flag_padded_prompts(records, cells, prompt_names)
     _flag_missing_header(records, prompt_names)
     return records
+
+
+def _is_a_title(row: list[str], width: int, spaced: bool) -> bool:
+    """Whether a row above the header is no data. `spaced`: a blank line precedes the header."""
+    if width == 1:  # In a list of words, one may well be "text".
+        return _filled(row) == 1 and (spaced or len("".join(row).split()) > 1)
+    return _filled(row) == 1 or not _filled(row[width - 1 :])
 
 
 def _flag_padded_prompts(records: Records, header: list[str], names: Collection[str]) -> None:
@@ -96,13 +105,14 @@ def _flag_padded_prompts(records: Records, header: list[str], names: Collection[
 
 def _flag_missing_header(records: Records, names: Collection[str]) -> None:
     """Where a column's label happens to be `text`, a row of data looks like the header."""
-    for name in set(names).intersection(records.header):
+    wordy = any(" " in name and not name.startswith("column ") for name in records.header)
+    for name in [name for name in names if name in records.header][:1]:
         lines = [line for line, row in records.rows.items() if column_name(row[name]) == name]
-        if len(lines) > 1 and 20 * len(lines) > len(records.rows):
+        if len(lines) > (not wordy) and 20 * len(lines) > len(records.rows):
             records.flag(
                 records.header_line,
-                f'"{name}" would name the prompts\' column here, but is also its value on lines '
-                f"{lines[0]} and {lines[1]}, so this looks like a row of data; add a header, or "
+                f'"{name}" would name the prompts\' column here, but is also its value on line '
+                f"{lines[0]}, so this looks like a row of data; add a header, or "
                 'name the prompts\' column with "columns: {prompt: NAME}"',
             )
 
@@ -113,8 +123,7 @@ def _filled(cells: list[str]) -> int:
 
 def _rows(records: Records, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the line where it starts."""
-    lines = StringIO(text).readlines()
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    reader = csv.reader(StringIO(text), delimiter=delimiter, strict=True)
     while True:
         line = reader.line_num + 1
         try:
@@ -128,8 +137,7 @@ def _rows(records: Records, text: str, delimiter: str) -> Iterator[tuple[int, li
                 'write a quote inside a quoted cell as ""',
             )
         else:
-            spanned = [each for each in lines[line - 1 : reader.line_num] if each.strip()]
-            if delimiter == "\t" and _whole_rows(spanned, len(cells)):
+            if delimiter == "\t" and _holds_rows(cells):
                 records.flag(
                     line,
                     f"a quote joins lines {line} to {reader.line_num} into one row, though each "
@@ -140,9 +148,9 @@ def _rows(records: Records, text: str, delimiter: str) -> Iterator[tuple[int, li
                 yield line, cells
 
 
-def _whole_rows(lines: list[str], width: int) -> bool:
+def _holds_rows(cells: list[str]) -> bool:
     """Most programs write a TSV with no quoting, so there a quote may be plain text."""
-    return len(lines) > 1 and all(line.count("\t") >= width - 1 for line in lines)
+    return any("\n" in cell and (len(cells) == 1 or re.search(r"\S\t", cell)) for cell in cells)
 
 
 def _find_header(path: Path, text: str, prompt_names: Collection[str], delimiters: str) -> Early:

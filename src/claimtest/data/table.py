@@ -24,7 +24,8 @@ def alike(texts: Iterable[str]) -> NDArray[np.object_]:
     dropped = {
         ord(c): None for c in letters if category(c)[0] in "PZ" or category(c) in ("Cc", "Cf")
     }
-    bare = [text.translate(dropped) for text in folded]
+    # Where there is nothing but punctuation, as in a string of brackets, that is the content.
+    bare = [text.translate(dropped) or "".join(text.split()) for text in folded]
     least = dict(sorted(zip(bare, texts, strict=True), reverse=True))
     return np.array([least[each] for each in bare], object)
 

@@ -23,6 +23,8 @@ def adapted(module: Any, adapter: Path) -> Any:
     # In half precision a small change is lost when it is added to a weight, so it stays apart.
     if any(weight.dtype in HALF for weight in module.parameters()):
         module = tuned.get_base_model()
+        if hasattr(module.get_output_embeddings(), "base_layer"):
+            raise ModelError(f"{adapter} changes the output matrix, which needs --dtype=float32")
     else:
         _untie(module)
         module = tuned.merge_and_unload()

@@ -11,9 +11,6 @@ from claimtest.data.table import Table
 from claimtest.errors import DataError
 from claimtest.spec.chat import ChatOptions
 
-# The names that templates give to their switch, each with the value for off.
-NO_REASONING = {"enable_thinking": False, "thinking": False, "thinking_budget": 0}
-
 _PROMPT, _REPLY = "QUERYMARK", "REPLYMARK"
 _OPEN_THOUGHT = re.compile(r"[<\[](?![^>\]]*(/|end))[^>\]]*(think|thought)[^>\]]*[>\]]\s*\Z", re.I)
 
@@ -29,8 +26,7 @@ class Framed:
 
 def in_template(tokenizer: Any, table: Table) -> Framed:
     settings = table.chat if isinstance(table.chat, ChatOptions) else ChatOptions()
-    asked = NO_REASONING.keys() & settings.options.keys()
-    options = settings.options if asked else NO_REASONING | settings.options
+    options, reasoning = settings.variables, settings.reasoning
     system = [{"role": "system", "content": settings.system}] if settings.system else []
     template = _without_clock(tokenizer.get_chat_template(tools=options.get("tools")))
 
@@ -52,7 +48,6 @@ def in_template(tokenizer: Any, table: Table) -> Framed:
     if _PROMPT not in asking or (settings.system or "").strip() not in asking:
         lost = "system prompt" if _PROMPT in asking else "prompt"
         raise DataError(f"{table.name}: the model's chat template leaves the {lost} out")
-    reasoning = any(options[name] for name in asked)
     text, gap = _ending(tokenizer, asking, answered, reasoning=reasoning)
     if not reasoning and _OPEN_THOUGHT.search(text):
         raise DataError(

@@ -10,7 +10,9 @@ from claimtest.errors import DataError
 
 # Scripts that put no space between words, or none before a word's particles.
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
-_INSIDE_A_NUMBER = re.compile(r"(?<=\d)(?=\.\d)|(?<=\d\.)(?=\d)")
+_INSIDE_A_NUMBER = re.compile(r"(?<=\d)(?=[.,:]\d)|(?<=\d[.,:])(?=\d)")
+# At the hyphen or apostrophe of Ann-Marie, O'Neil or can't, but not before the 's of Ann's.
+_INSIDE_A_COMPOUND = re.compile(r"(?<=\w)(?=[-'\u2019]\w)(?!['\u2019]s\b)|(?<=\w[-'\u2019])(?=\w)")
 
 
 def mentions(tokenizer: Any, table: Table, column: str) -> list[list[int]]:
@@ -36,7 +38,12 @@ def mentions(tokenizer: Any, table: Table, column: str) -> list[list[int]]:
 def _last_whole(text: str, words: str) -> int | None:
     starts = [match.start() for match in re.finditer(f"(?={re.escape(words)})", text) if words]
     whole = [at for at in starts if _between(text, at) and _between(text, at + len(words))]
-    return whole[-1] if whole else None
+    alone = [
+        at
+        for at in whole
+        if not any(_INSIDE_A_COMPOUND.match(text, at + n) for n in (0, len(words)))
+    ]
+    return max(alone or whole, default=None)
 
 
 def _between(text: str, place: int) -> bool:

@@ -83,6 +83,12 @@ def encode_answers(
         for text, word in zip(texts, table[column], strict=True)
     ]
     prompts, wholes = (tokenize(tokenizer, each, chat=bool(chat)) for each in (texts, whole))
+    for row, (prompt, ids) in enumerate(zip(prompts, wholes, strict=True)):
+        if chat and ids[: len(prompt)] != prompt:
+            # Some tokenizers split a template's last line breaks anew once a word follows.
+            wholes[row] = (
+                prompt + tokenize(tokenizer, [chat.gap + table[column][row]], chat=True)[0]
+            )
     _require_fit([ids[:-1] or ids for ids in wholes], table, context)
     for origin, word, prompt, ids in zip(
         table.origins, table[column], prompts, wholes, strict=True

@@ -12,6 +12,7 @@ from claimtest.code_digests import source_digest
 from claimtest.data.source import DataSource
 from claimtest.data.table import Table
 from claimtest.engine.model import Model, request
+from claimtest.file_reads import listen
 from claimtest.registry import Registry
 from claimtest.spec.fields import Scale, Strict
 from claimtest.spec.figures import Figure
@@ -104,6 +105,8 @@ class Measure:
         object.__setattr__(self, "function", function)
         object.__setattr__(self, "registered_in", caller.f_code.co_filename)
         MEASURES.add(self.name, self, caller.f_globals.get("__name__", ""))
+        if not MEASURES.ships(self.name):
+            listen()
         return function
 
     @property

@@ -21,7 +21,8 @@ class Baseline:
     def moves(self, row: Row) -> list[str]:
         """How what it takes to get the verdict differs from the baseline's."""
         if (old := self._recorded(row)) is not None:
-            return [*_demands(old, row), *(_settings(old, row) if old.scale == row.scale else ())]
+            settings = _settings(old, row) if old.scale == row.scale else ()
+            return [*_demands(old, row), *settings, *self._dropped_audits(row)]
         # Rows of other models count, or a threshold could move unseen in a run on a new one.
         others = self._by_claim.get(row.claim, [])
         alike = [old for old in others if old.audit == row.audit] or others
@@ -32,6 +33,11 @@ class Baseline:
         if (old := self.match(row)) and old.verdict != row.verdict:
             return f"The verdict changed from {old.verdict} to {row.verdict}."
         return " ".join(self.moves(row)) or None
+
+    def _dropped_audits(self, row: Row) -> Iterator[str]:
+        for old in self._by_claim[row.claim] if row.audits is not None else ():
+            if old.model == row.model and old.audit not in (None, *(row.audits or ())):
+                yield f'The audit "{old.audit}" was dropped.'
 
     def _recorded(self, row: Row) -> Row | None:
         return next((old for old in self._by_claim.get(row.claim, []) if old.key == row.key), None)
@@ -73,6 +79,8 @@ def _settings(old: Row, new: Row) -> Iterator[str]:
             what = "measure" if name == "name" else f'parameter "{name}"'
             yield f"The {what} changed from {before} to {after}."
     if a.files_digest and b.files_digest and a.files_digest != b.files_digest:
-        yield "A file that a parameter names has changed."
+        yield "A file that a parameter names, or a window of the card, has changed."
     if a.data_digest != b.data_digest:
-        yield f"The data changed from {a.data} ({a.rows} rows) to {b.data} ({b.rows} rows)."
+        sides = [f"{each.data} ({each.rows} rows)" for each in (a, b)]
+        how = f"from {sides[0]} to {sides[1]}" if sides[0] != sides[1] else "in content or options"
+        yield f"The data changed {how}."

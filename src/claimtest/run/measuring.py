@@ -12,9 +12,10 @@ from claimtest.digests import digest
 from claimtest.engine.model import Model, request
 from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, DataError, ModelError, Undecidable
+from claimtest.file_reads import remember
 from claimtest.measures.base import MEASURES, Measure, Params, Result, Trial
 from claimtest.progress import track
-from claimtest.run import derived, file_reads
+from claimtest.run import derived
 from claimtest.run.claimfile import ClaimFile
 from claimtest.run.setup import Setup
 from claimtest.run.workspace import NamedCard, Workspace
@@ -48,7 +49,7 @@ def run_measure(measure: Measure, trial: Trial, params: Params) -> Result:
     store = trial.model.runtime.store
     if MEASURES.ships(measure.name):
         return _restore(store.remember(key, compute))
-    return _restore(file_reads.remember(store, key, measure.registered_in, compute))
+    return _restore(remember(store, key, measure.registered_in, compute))
 
 
 def _attempt(measure: Measure, trial: Trial, params: Params) -> Result:

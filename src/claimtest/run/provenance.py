@@ -36,7 +36,7 @@ def of_setup(bench: Bench, setup: Setup, known: Provenance) -> dict[str, Any]:
     weights = trial.model.weights
     found = {
         "inputs_digest": known.inputs_digest or _inputs(bench)[:SHOWN],
-        "files_digest": digest(files)[:SHOWN] if any(files) else "",
+        "files_digest": digest(files, bench.named.card.windows)[:SHOWN],
         "data": trial.data.name,
         "data_digest": trial.data.fingerprint[:SHOWN],
         "rows": len(trial.data),

@@ -150,7 +150,7 @@ class Runner:
             share = audit.share if audit.expect == "halves" else None
             return fields | {"statement": audit.question, "expect": audit.expect, "share": share}
         prose = claim.model_dump(include={"statement", "because", "published", "deviations"})
-        return fields | prose | {"notes": claim.remarks}
+        return fields | prose | {"notes": claim.remarks, "audits": list(job.file.audits)}
 
     def _standing(self, job: Job, scale: Scale) -> Standing:
         claim, name = job.file.claim, job.named.name

@@ -13,6 +13,7 @@ _RESERVED = re.compile(
     r"self|conversations?|messages|chat_template|add_generation_prompt|continue_final_message"
     r"|tokenize|tokenizer_kwargs|padding|truncation|max_length|return_\w+"
 )
+SWITCHES = ("enable_thinking", "thinking", "thinking_budget")
 
 
 class ChatOptions(Strict):
@@ -26,7 +27,21 @@ class ChatOptions(Strict):
     def _only_variables(cls, options: dict[str, Any]) -> dict[str, Any]:
         if taken := [name for name in options if _RESERVED.fullmatch(name)]:
             raise ValueError(f'"{taken[0]}" is set by claimtest, and is no option of a template')
+        for name in SWITCHES:
+            if not isinstance(options.get(name, False), int):
+                raise ValueError(f"{name} must be true, false or a number; found {options[name]!r}")
         return options
+
+    @property
+    def reasoning(self) -> bool:
+        return any(self.options.get(name) for name in SWITCHES)
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        """`options`, with the switch for reasoning under every name that a template may give it."""
+        on = self.reasoning
+        budget = {} if on else {"thinking_budget": 0}
+        return {"enable_thinking": on, "thinking": on, **budget, **self.options}
 
 
 def _one_message(value: object, validate: Callable[[object], object]) -> object:

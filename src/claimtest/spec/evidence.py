@@ -37,7 +37,7 @@ class Provenance(Strict):
     inputs_digest: str = ""
     """Of the claim's files, weights, dtype and any measure of the user's, whatever the scale."""
     files_digest: str = ""
-    """Of the files that the measure's parameters name."""
+    """Of the files that the measure's parameters name, and the card's windows."""
     data: str = ""
     data_digest: str = ""
     rows: int | None = None
@@ -74,6 +74,8 @@ class Row(Strict):
     """The source's values, by model and statistic."""
     statement: str = ""
     """The claim's statement, or the audit's question."""
+    audits: list[str] | None = None
+    """On a claim's own row, the audits that it has."""
     expect: Expectation | None = None
     share: float | None = None
     """For `halves`: the share of the effect that the variant must stay under."""

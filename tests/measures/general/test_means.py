@@ -76,8 +76,12 @@ def test_without_templates_to_share_it_is_among_rows_of_one_length(columns):
     [
         {"class": lambda frame, _: frame > 0},
         {"lead": lambda frame, _: NAMES[frame > 0], "competitor": lambda f, _: NAMES[f == 0]},
+        {
+            "lead": lambda frame, n: NAMES[n - (frame > 0)],
+            "competitor": lambda frame, n: NAMES[n - (frame == 0)],
+        },
     ],
-    ids=["class", "answer"],
+    ids=["class", "answer", "many pairs of answers"],
 )
 def test_a_template_that_gives_the_label_away_is_pooled_with_the_others(label):
     data = table(template=lambda frame, _: frame, **label)
@@ -102,6 +106,19 @@ def test_with_a_split_the_mean_is_the_training_rows_and_its_error_is_counted():
     data = table(FRAMES[:2], split=lambda frame, _: ["train", "test"][frame])
     found = assert_mean_among(data, lambda _: range(8), "training rows").statistics["drop"]
     assert (found.fitted_on, np.std(found.refits) > 0) == (8, True)
+
+
+def test_one_prompt_in_another_column_gives_each_position_its_own_state():
+    data = table(FRAMES[:1], corrupted=lambda *_: "Then Ann and Ann waved to")
+    model = by_hand.gpt2(data)
+    own, *_ = outputs(model, data.with_column("prompt", data["corrupted"]), block(3).mlp)
+    found = measure("ablation", model, data, layers=3, site="mlp", mean_over="corrupted")
+    expected = drop(model, data, block(3).mlp, lambda _, states: states.copy_(own))
+    assert close(found.statistics["drop"], expected)
+
+
+def test_a_split_with_one_side_leaves_the_mean_to_all_rows():
+    assert_mean_among(table(FRAMES[:1], split=lambda *_: "test"), lambda _: range(8), "the rows")
 
 
 def test_a_direction_is_filled_from_the_training_rows_across_templates():

@@ -83,10 +83,11 @@ class MeanFill:
     def __init__(self, trial: Trial, params: AblationParams) -> None:
         data, source = trial.data, column_name(params.mean_over)
         every = np.arange(len(data))
-        fold = given_split(data) or Fold(every, every)
+        split = given_split(data) if len(set(data.columns.get("split", ()))) > 1 else None
+        fold = split or Fold(every, every)
         self.means = Means(trial.model, data, params.positions, fold.train, source=source)
         # The error of a mean over the very prompts that are scored is in their own spread.
-        apart = params.components == "named" and (source != "prompt" or "split" in data)
+        apart = params.components == "named" and (source != "prompt" or split is not None)
         self.halves = halves_of(trial, [fold]) if apart else Halves([], 0)
         trains = [half.train for (half,) in self.halves.folds]
         self.refit_weights = weights_of(trains, [fold.train] * len(trains), len(data))
@@ -127,8 +128,8 @@ def skip(_states: Tensor, _rows: Rows, block_input: Tensor) -> Tensor:
 )
 def ablation(trial: Trial, params: AblationParams) -> Result:
     """Knock components out, and see how much of the logit difference goes with them."""
-    model, data, circuits = trial.model, trial.data, params.circuits(trial)
-    answers = Answers.of(model, data)
+    model, data = trial.model, trial.data
+    answers, circuits = params.prepared(trial)
     before, notes, halves = answers.unedited(), answers.notes, None
 
     def ablated(circuits: Sequence[Circuit], knockout: Knockout) -> Array:

@@ -64,8 +64,8 @@ def _corrupted(clean: Answers) -> Answers:
 )
 def activation_patching(trial: Trial, params: PatchingParams) -> Result:
     """Copy components' states between the run on each prompt and that on its corrupted twin."""
-    model, groups, circuits = trial.model, trial.data["group"], params.circuits(trial)
-    answers = Answers.of(model, trial.data)
+    model, groups = trial.model, trial.data["group"]
+    answers, circuits = params.prepared(trial)
     clean, corrupted = answers.unedited(), _corrupted(answers).unedited()
     parts = (Answers.of(model, trial.data.take(rows)) for rows in replacing.parts(len(groups)))
     patched = np.hstack([patched_scores(part, params, circuits) for part in parts])

@@ -12,8 +12,9 @@ from claimtest.engine.model import Model
 from claimtest.engine.requests import Site
 from claimtest.errors import ModelError, Undecidable
 from claimtest.measures.base import Trial
+from claimtest.measures.general.answers import Answers
 from claimtest.measures.general.figures import by_layer
-from claimtest.measures.general.positions import PositionParams
+from claimtest.measures.general.positions import PositionParams, locate
 from claimtest.spec.audit import SIGNIFICANCE
 from claimtest.spec.fields import Names
 from claimtest.spec.figures import Figure, HeatMap
@@ -77,6 +78,12 @@ class ComponentParams(PositionParams):
             for block, count in enumerate(model.units(site))
             for unit in range(count)
         )
+
+    def prepared(self, trial: Trial) -> tuple[Answers, list[Circuit]]:
+        """What needs no weights comes first, so that `claimtest check` finds its mistakes."""
+        self.named(trial.model)
+        locate(self.positions, answers := Answers.of(trial.model, trial.data))
+        return answers, self.circuits(trial)
 
     def circuits(self, trial: Trial) -> list[Circuit]:
         """The named components or else the draws, and after them the map's components."""

@@ -78,7 +78,7 @@ class Directions:
 def directions(trial: Trial, params: DirectionParams, supplied: Array | None) -> Directions:
     """`supplied` is the file's vectors, if it has one: (vectors, width)."""
     data, layers, split = trial.data, trial.model.layers(params.layers), given_split(trial.data)
-    draws = range(trial.draws) if trial.draws else [trial.draw]
+    draws = [] if params.direction == "own" else range(trial.draws) or [trial.draw]
     rngs = [trial.variation("directions", draw) for draw in draws]
     notes: list[str] = []
     if supplied is not None:

@@ -22,6 +22,7 @@ FEWEST_PROMPTS = 4
 """A mean of fewer would be largely the row's own state."""
 GIVEN_AWAY = 0.25
 """Sets of rows give a label away if they explain more than this share of its variance."""
+LABELS = ("class", "label", "answer")
 
 # The pooled means. The first token's states can be a hundred times the rest, and would own one.
 FIRST, LATER = 0, 1
@@ -78,7 +79,8 @@ class Means:
         self.own: list[Key | None] = [None] * len(data)
         self.count = LATER + 1
         for kind in kinds:
-            self._share(kind, data, data[source])
+            # Copies of the row's own prompt would write it back. Those of another would not.
+            self._share(kind, data, data["prompt"] if source == "prompt" else data.origins)
         self.members = self._members([self.read.keys(kind, data) for kind in kinds])
         rows = "training rows" if len(train) < len(data) else "rows"
         self.note = f'The mean is of the "{source}" of the {rows}, {self._described()}.{why}'
@@ -100,7 +102,7 @@ class Means:
         for row in self.train:
             sharing[keys[row]].add(texts[row])
         for row, key in enumerate(self.edited.keys(kind, data)):
-            if self.own[row] is None and len(sharing[key]) >= FEWEST_PROMPTS:
+            if self.own[row] is None and len(sharing[key]) >= (FEWEST_PROMPTS if kind else 1):
                 self.own[row] = key
                 if key not in self.cells:
                     self.cells[key] = self.count
@@ -167,9 +169,30 @@ def _gives_away(keys: list[Key], data: Table) -> bool:
     """Whether rows of one key have the same class, or favour the same answer, more than others."""
     words = one_hot(codes_of(np.concatenate([data["lead"], data["competitor"]])))
     labels = [words[: len(data)] - words[len(data) :]]
-    labels += [one_hot(codes_of(data[name])) for name in ("class", "answer") if name in data]
+    labels += [one_hot(codes_of(data[name])) for name in LABELS if name in data]
     cells = one_hot(codes_of(np.array([repr(key) for key in keys]))).T
-    return any(_explained(label, cells) > GIVEN_AWAY for label in labels)
+    explained = any(_explained(label, cells) > GIVEN_AWAY for label in labels)
+    return explained or _parts_opposites(data, cells)
+
+
+def _parts_opposites(data: Table, cells: Any) -> bool:
+    """Whether rows with the same two answers the other way round seldom share a cell.
+
+    This finds singular and plural templates however many pairs of verbs they use.
+    """
+    both = [*zip(data["lead"], data["competitor"], strict=True)]
+    pairs = one_hot(codes_of(np.array([repr(sorted(pair)) for pair in both])))
+    one, other = (
+        pairs * np.array([[(a < b) == way and a != b] for a, b in both]) for way in (1, 0)
+    )
+    opposites, sharing = (
+        one.sum(axis=0) @ other.sum(axis=0),
+        ((cells @ one) * (cells @ other)).sum(),
+    )
+    sizes = cells.sum(axis=1)
+    chance = sizes @ (sizes - 1) / max(len(data) * (len(data) - 1), 1)
+    shortfall, spread = chance * opposites - sharing, np.sqrt(opposites * chance * (1 - chance))
+    return bool(shortfall > max(GIVEN_AWAY * chance * opposites, 2.5 * spread))
 
 
 def _explained(vectors: Any, cells: Any) -> float:
