@@ -116,7 +116,11 @@ def outcome(model_type: str, settings: dict | None, folder: Path) -> tuple[str, 
             if half.network.mode != model.network.mode:
                 return "WRONG", f"bfloat16 takes the layout {half.network.mode}"
     except ClaimtestError as error:
-        return "refused", str(error).rpartition(": ")[2].replace(model_type, "it")
+        said = str(error).rpartition(": ")[2].replace(model_type, "it")
+        return (
+            "refused",
+            "it has several residual streams" if "one residual stream" in said else said,
+        )
     except Exception as error:
         return "WRONG", f"{type(error).__name__}: {error}"
     sites = [site for site in ("attention", "mlp", "heads") if any(model.units(site))]

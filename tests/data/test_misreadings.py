@@ -32,6 +32,10 @@ def test_a_label_that_reads_text_does_not_make_its_row_the_header(load, top):
         (f",sentence,kind\n{BODY}", "d.csv:1: this row is above the header"),
         (f"{BODY}3,four,text\n", "d.csv:1: .*looks like a row of data"),
         ("hello there,text\nbye,code\nlater,text\n", "d.csv:1: .*looks like a row of data"),
+        (
+            "It was a fine day,text\n" + "So it was,code\n" * 4,
+            "d.csv:1: .*looks like a row of data",
+        ),
         ("word\ncat\ntext\nbook\n", "d.csv:1: this row is above the header"),
         ("prompt\nsome, text\nmore\n", "d.csv:2: this row has 2 cells"),
     ],

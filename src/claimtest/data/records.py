@@ -105,15 +105,18 @@ def _flag_padded_prompts(records: Records, header: list[str], names: Collection[
 
 def _flag_missing_header(records: Records, names: Collection[str]) -> None:
     """Where a column's label happens to be `text`, a row of data looks like the header."""
-    wordy = any(" " in name and not name.startswith("column ") for name in records.header)
+    named = [name for name in records.header if not name.startswith("column ")]
+    words = max((len(name.split()) for name in named), default=1)
     for name in [name for name in names if name in records.header][:1]:
-        lines = [line for line, row in records.rows.items() if column_name(row[name]) == name]
-        if len(lines) > (not wordy) and 20 * len(lines) > len(records.rows):
+        cells = [column_name(row[name]) for row in records.rows.values()]
+        again = cells.count(name)
+        recurs = again > (words == 1) and 20 * again > len(cells)
+        if recurs or (words > 3 and 4 * len(set(cells)) <= len(cells) > 0):
             records.flag(
                 records.header_line,
-                f'"{name}" would name the prompts\' column here, but is also its value on line '
-                f"{lines[0]}, so this looks like a row of data; add a header, or "
-                'name the prompts\' column with "columns: {prompt: NAME}"',
+                f'"{name}" would name the prompts\' column here, but that column holds labels, so '
+                "this looks like a row of data; add a header, or name the prompts' column with "
+                '"columns: {prompt: NAME}"',
             )
 
 
