@@ -70,7 +70,7 @@ def contest(kind: Kind, trial: Trial, x: Array, target: Array) -> Contest:
     method, statistic, metric = kind.method, kind.statistic, kind.metric
 
     def ours() -> list[float]:
-        found = method(Probe(trial, real), x, target).statistics[statistic]
+        found = method(Probe(replace(trial, draws=0), real), x, target).statistics[statistic]
         draws = method(Probe(trial, null), x, target).draws[statistic]
         return [found.value, standard_error(found), *draws]
 

@@ -11,7 +11,6 @@ published:
   gpt2: {share_lost: 0.05}
 deviations:
   - The templates and their words are new.
-  - The mean is over all sentences with three unrelated names; the paper takes one for each template.
 remarks:
   - The authors found the loss surprisingly small, and put it down to other heads that take over.
 models: [gpt2, tiny]

@@ -13,7 +13,7 @@ published:
 deviations:
   - The prompts are rebuilt in other words, with the structure of the paper's 432.
   - The best of three windows is reported. The paper also tries windows taken from its Fig 4 scan.
-  - The interval is a jackknife of the held-out predictions over graphs. The paper refits on 200
+  - The interval is a jackknife over graphs, with ten refits on halves of them. The paper refits on 200
     bootstraps.
 audits:
   - untrained

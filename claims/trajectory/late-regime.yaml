@@ -19,6 +19,5 @@ deviations:
 remarks:
   - The authors report onsets from 12 to 24 once a trend in depth is removed, and of 12 for three of
     their four rewordings.
-  - Intervals are over five splits of the same sentences, so they are narrower than new sentences
-    would give.
+  - Intervals are over five splits of the same sentences, widened for their overlap.
 audits: [untrained, matched-drift, random-segmentations, layer-clock]

@@ -10,5 +10,6 @@ published:
   llama: {clean_accuracy: 0.547}
   gemma: {clean_accuracy: 0.953}
 deviations:
+  - In a chat template an answer is scored as a reply is written, where the paper puts a space first.
   - The prompts are rebuilt in other words, with the structure of the paper's 384.
 audits: []

@@ -10,6 +10,7 @@ published:
   llama: {macro_f1: 0.562, shuffled_f1: 0.507}
   gemma: {macro_f1: 0.591, shuffled_f1: 0.617}
 deviations:
+  - In a chat template an answer is scored as a reply is written, where the paper puts a space first.
   - The prompts are rebuilt in other words, with the structure of the paper's 384.
 remarks:
   - The authors report that Gemma fails this test, and run no intervention on this task.
