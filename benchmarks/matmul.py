@@ -7,7 +7,7 @@ from torch import nn
 
 from benchmarks.contest import Figure
 from benchmarks.prompts import Prompts, distinct_tokens
-from claimtest.engine.network import Network
+from claimtest.models.network import Network
 
 TARGET = 0.8
 

@@ -8,7 +8,7 @@ from benchmarks.setting import Setting
 from claimtest.data.files import DataFile
 from claimtest.data.source import SETS, Request
 from claimtest.data.table import Table
-from claimtest.engine.packing import shared_length
+from claimtest.engine.tree.packing import shared_length
 from claimtest.errors import DataError
 
 Prompts = list[list[int]]

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from claimtest.engine.requests import Tokens
+from claimtest.spec.tokens import Tokens
 
 BATCH = 4
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from claimtest.engine.model import Model
-from claimtest.engine.runtime import Runtime
+from claimtest.models.runtime import Runtime
 from claimtest.run.workspace import Workspace
 from claimtest.store import Store
 

@@ -14,8 +14,8 @@ from benchmarks.peers.client import peer_side
 from benchmarks.peers.jobs import Sweep, Variants
 from benchmarks.setting import Setting
 from claimtest.engine.model import Model
-from claimtest.engine.network import Network
 from claimtest.engine.requests import Edit, Intervention, Read, Rows
+from claimtest.models.network import Network
 
 
 def sweep_contest(

@@ -10,7 +10,7 @@ import psutil
 
 from benchmarks.contest import Contest, Figure, Side
 from benchmarks.timing import Outcome
-from claimtest.engine.runtime import Runtime
+from claimtest.models.runtime import Runtime
 
 COLUMNS = (
     "model",

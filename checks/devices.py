@@ -10,7 +10,7 @@ from pathlib import Path
 
 from checks import accelerator
 from checks.evidence import disagreements, report
-from claimtest.engine.runtime import Runtime
+from claimtest.models.runtime import Runtime
 from claimtest.run.claimfile import read_claim
 from claimtest.run.runner import Runner, jobs
 from claimtest.run.workspace import SHIPPED, Workspace, yaml_files

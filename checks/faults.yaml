@@ -3,100 +3,100 @@
 
 # Reading states
 the last state is normed unasked:
-  {file: engine/model.py, tests: engine/test_passes.py -k normed_only, old: "if normed_last else", new: "if True else"}
+  {file: engine/model.py, tests: engine/tree/test_passes.py -k normed_only, old: "if normed_last else", new: "if True else"}
 a block's tensor is taken for a tuple:
-  file: engine/hooks.py
-  tests: engine/test_edits.py -k zero_vector
+  file: models/hooks.py
+  tests: engine/tree/test_edits.py -k zero_vector
   old: output if isinstance(output, Tensor) else output[0]
   new: output[0]
 a missing final norm passes:
-  file: engine/anatomy.py
-  tests: engine/test_weights.py -k final_norm
+  file: models/anatomy.py
+  tests: models/test_weights.py -k final_norm
   old: _child(trunk, "final norm")) is None
   new: _child(trunk, "final norm")) is False
 the logit cap is dropped:
-  file: engine/network.py
-  tests: engine/test_passes.py -k models_logits and gemma
+  file: models/network.py
+  tests: engine/tree/test_passes.py -k models_logits and gemma
   old: self.forward(input_ids=ids, attention_mask=torch.ones_like(ids))[:, 0]
   new: self.head(self.final_norm(states))
 missing weights are filled at random:
-  file: engine/loading.py
-  tests: engine/test_weights.py -k missing_weights
+  file: models/loading.py
+  tests: models/test_weights.py -k missing_weights
   old: sorted(report["missing_keys"])
   new: "[]"
 
 # Tokens and batches
 the last token is read from the padding:
-  file: engine/packing.py
-  tests: engine/test_passes.py -k lengths_1_3 and gpt2
+  file: engine/tree/packing.py
+  tests: engine/tree/test_passes.py -k lengths_1_3 and gpt2
   old: mask = np.arange(lengths.max()) < lengths[:, None]
   new: mask = np.arange(lengths.max())[::-1] < lengths[:, None]
 a chat template doubles the BOS:
-  file: engine/tokens.py
-  tests: engine/test_tokens.py
+  file: models/tokens.py
+  tests: models/test_tokens.py
   old: '"add_special_tokens": False'
   new: '"add_special_tokens": True'
 an answer that merges with its prompt passes:
-  file: engine/tokens.py
-  tests: engine/test_tokens.py
+  file: models/tokens.py
+  tests: models/test_tokens.py
   old: "ids[: len(prompt)] != prompt or len(ids) == len(prompt)"
   new: "False"
 a chat template reads the clock:
-  file: engine/chat.py
-  tests: engine/test_tokens.py
+  file: models/chat.py
+  tests: models/test_tokens.py
   old: _without_clock(tokenizer.get_chat_template(
   new: (tokenizer.get_chat_template(
 
 # Fast paths
 the mask is 0 and 1:
-  file: engine/attention.py
-  tests: engine/test_passes.py -k later_token or shared_prefix
+  file: engine/tree/attention.py
+  tests: engine/tree/test_passes.py -k later_token or shared_prefix
   old: torch.finfo(like.dtype).min
   new: "-1"
 the sliding window is ignored:
-  file: engine/attention.py
-  tests: engine/test_passes.py -k window_match and gemma
+  file: engine/tree/attention.py
+  tests: engine/tree/test_passes.py -k window_match and gemma
   old: options.get("sliding_window")
   new: None
 the prefix cache grows when used:
-  file: engine/attention.py
-  tests: engine/test_edits.py -k a_b_a
+  file: engine/tree/attention.py
+  tests: engine/tree/test_edits.py -k a_b_a
   old: key, value = torch.cat([kept[0], key], dim=2)
   new: key, value = self.memory[module] = torch.cat([key, kept[0]], dim=2)
 a tree is never checked against a plain forward:
-  file: engine/passes.py
-  tests: engine/test_passes.py -k goes_wrong
+  file: engine/tree/passes.py
+  tests: engine/tree/test_passes.py -k goes_wrong
   old: return agree(ends, expected, LONG)
   new: return True
 branches are never checked against hooks:
-  {file: engine/edits.py, tests: engine/test_layouts.py -k shared_keys, old: if not right, new: if False}
+  {file: engine/tree/edits.py, tests: engine/test_layouts.py -k shared_keys, old: if not right, new: if False}
 half precision is checked in half precision:
-  file: engine/precision.py
+  file: models/precision.py
   tests: engine/test_layouts.py -k checked_in_float32
   old: _Widening() if half else
   new: nullcontext() if half else
 
 # Numbers and state
 NaN states pass:
-  file: engine/passes.py
-  tests: engine/test_passes.py -k not_finite
+  file: engine/tree/passes.py
+  tests: engine/tree/test_passes.py -k not_finite
   old: if states.mul(0).sum().isnan()
   new: if False
 the checkpoint's dtype is kept:
-  file: engine/weights.py
-  tests: engine/test_weights.py -k half_precision
+  file: models/weights.py
+  tests: models/test_weights.py -k half_precision
   old: '{"dtype": self.runtime.dtype, '
   new: "{"
 dropout stays on:
-  {file: engine/network.py, tests: engine/test_passes.py -k bit_equal and gpt2, old: module.eval(), new: module.train()}
+  {file: models/network.py, tests: engine/tree/test_passes.py -k bit_equal and gpt2, old: module.eval(), new: module.train()}
 an edit's hook is never removed:
-  file: engine/cases.py
-  tests: engine/test_edits.py -k hooks_as_they_were
+  file: engine/tree/cases.py
+  tests: engine/tree/test_edits.py -k hooks_as_they_were
   old: stack.enter_context(network.watching(edit.block, edit.site, apply))
   new: network.watching(edit.block, edit.site, apply)
 an edit never lands:
-  file: engine/cases.py
-  tests: engine/test_edits.py -k zero_vector
+  file: engine/tree/cases.py
+  tests: engine/tree/test_edits.py -k zero_vector
   old: flat.index_copy(0, chosen, changed).view(hidden.shape)
   new: hidden
 a principal axis keeps any sign:
@@ -187,8 +187,8 @@ a recorded error is an expected failure:
 
 # The store
 the key leaves out the dtype:
-  file: engine/runtime.py
-  tests: engine/test_weights.py -k key_changes
+  file: models/runtime.py
+  tests: models/test_weights.py -k key_changes
   old: "digest(self.dtype, "
   new: digest(
 the key leaves out the parameters:
@@ -197,7 +197,7 @@ the key leaves out the parameters:
   old: source, trial, params)
   new: source, trial)
 the key leaves out the arguments:
-  {file: engine/model.py, tests: engine/test_weights.py -k remember, old: "self, args, kwargs)", new: self)}
+  {file: engine/model.py, tests: models/test_weights.py -k remember, old: "self, args, kwargs)", new: self)}
 a damaged entry is an error:
   file: store.py
   tests: test_store.py

@@ -16,7 +16,7 @@ from tokenizers import ByteLevelBPETokenizer
 from transformers import AutoConfig, PreTrainedTokenizerFast
 
 from claimtest.data.source import SETS, Request
-from claimtest.engine.random_weights import untrained
+from claimtest.models.random_weights import untrained
 from claimtest.run.workspace import SHIPPED, Workspace
 from claimtest.spec.layers import resolve_layers
 

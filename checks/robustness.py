@@ -20,8 +20,8 @@ import pytest
 
 from checks.evidence import disagreements, report
 from claimtest.engine.model import Model
-from claimtest.engine.network import Network
-from claimtest.engine.runtime import Runtime
+from claimtest.models.network import Network
+from claimtest.models.runtime import Runtime
 from claimtest.report.files import EVIDENCE, read_evidence
 from claimtest.run.workspace import SHIPPED, Workspace
 from claimtest.spec.evidence import Row

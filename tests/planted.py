@@ -10,10 +10,10 @@ import torch
 
 from claimtest.digests import digest
 from claimtest.engine.model import Model
-from claimtest.engine.random_weights import roughened
-from claimtest.engine.runtime import Runtime
-from claimtest.engine.weights import Shape
 from claimtest.measures.base import MEASURES, Trial
+from claimtest.models.random_weights import roughened
+from claimtest.models.runtime import Runtime
+from claimtest.models.weights import Shape
 from claimtest.run.claimfile import read_claim
 from claimtest.run.measuring import run_measure
 from claimtest.run.setup import Setup

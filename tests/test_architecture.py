@@ -1,20 +1,29 @@
-"""Imports point only downward, and only the engine knows transformers."""
+"""Imports point only downward, and nothing outside the studies knows of one."""
 
 import ast
+import os
+import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import claimtest
+from claimtest.run.workspace import SHIPPED
 
 PACKAGE = Path(claimtest.__file__).parent
 LEVELS = [
     {"errors", "progress", "registry", "digests", "code_digests"},
     {"spec", "store"},
     {"data", "stats", "file_reads"},
+    {"models"},
     {"engine"},
+    {"language"},
     {"measures"},
     {"run"},
     {"report"},
     {"api", "plugin", "cli", "__init__", "__main__"},
+    {"studies"},
 ]
 LEVEL = {name: level for level, names in enumerate(LEVELS) for name in names}
 
@@ -38,16 +47,56 @@ def test_no_module_imports_from_a_level_above_its_own():
     upward = [
         f"{file} imports {'.'.join(name)}"
         for part, file, name in imports()
-        if name[0] == "claimtest" and LEVEL.get(".".join(name[1:2]), len(LEVELS) - 1) > LEVEL[part]
+        if name[0] == "claimtest" and LEVEL.get(".".join(name[1:2]), LEVEL["api"]) > LEVEL[part]
     ]
     assert upward == []
 
 
 def test_libraries_stay_in_their_own_packages():
-    homes = {"transformers": {"engine"}, "torch": {"engine", "api"}, "pytest": {"plugin"}}
+    homes = {
+        "transformers": {"models", "engine"},
+        "torch": {"models", "engine"},
+        "pytest": {"plugin"},
+    }
     astray = [
         f"{file} imports {name[0]}"
         for part, file, name in imports()
-        if part not in homes.get(name[0], {part})
+        if homes.get(name[0], {part}).isdisjoint(file.parts[:-1] or [part])
     ]
     assert astray == []
+
+
+def test_no_study_imports_another_or_anything_above_the_measures():
+    for part, file, name in imports():
+        if part == "studies" and name[:2] == ["claimtest", "studies"]:
+            assert name[2] == file.parts[1], file
+        elif part == "studies" and name[0] == "claimtest":
+            assert LEVEL[name[1]] <= LEVEL["measures"], file
+
+
+def test_nothing_outside_the_studies_speaks_of_a_source():
+    words = re.compile(r"zhao|trajector|conductor|scaffold|dominance|readback|the paper", re.I)
+    general = [
+        path for path in PACKAGE.rglob("*.py") if "studies" not in path.relative_to(PACKAGE).parts
+    ]
+    texts = {
+        path: path.read_text(encoding="utf-8")
+        for path in (*general, *SHIPPED.glob("audits/*.yaml"))
+    }
+    assert [path.name for path, text in texts.items() if words.search(text)] == []
+
+
+def test_without_the_studies_the_product_still_gives_a_verdict(new_workspace, tmp_path_factory):
+    copy = tmp_path_factory.mktemp("copy")
+    sources = shutil.ignore_patterns("studies", "trajectory", "conductor")
+    shutil.copytree(PACKAGE, copy / "src/claimtest", ignore=sources)
+    for name in "audits", "models":
+        shutil.copytree(SHIPPED / name, copy / name, ignore=sources)
+
+    def said(*words):
+        alone = os.environ | {"PYTHONPATH": str(copy / "src")}
+        return subprocess.check_output([sys.executable, "-m", *words], env=alone, text=True)
+
+    listed = said("claimtest", "list")
+    assert ("logit-lens" in listed, "path-alignment" in listed) == (True, False)
+    assert "3 passed" in said("pytest", "claims", "-m", "tiny-gpt2")

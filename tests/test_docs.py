@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from claimtest.engine.runtime import Runtime
+from claimtest.models.runtime import Runtime
 from claimtest.run.claimfile import read_audit, read_claim
 from claimtest.run.runner import Runner, jobs
 from claimtest.run.workspace import SHIPPED

@@ -24,14 +24,14 @@ from benchmarks.memory import resident_bytes, with_peak
 from benchmarks.setting import Setting, Subject
 from claimtest.data.source import SETS, Request
 from claimtest.data.table import Table
-from claimtest.engine import trunks
-from claimtest.engine.actuator import Operator
 from claimtest.engine.model import Model
-from claimtest.measures.steering.controller import GRIDS, Controller, everywhere
-from claimtest.measures.steering.params import SteeringParams, Windows
-from claimtest.measures.steering.prompts import Prompts
-from claimtest.measures.steering.runs import Actuator, Additions, steer
+from claimtest.engine.tree import kept_passes
 from claimtest.stats.vectors import unit
+from claimtest.studies.trajectory.engine.actuator import Operator
+from claimtest.studies.trajectory.intervention.controller import GRIDS, Controller, everywhere
+from claimtest.studies.trajectory.intervention.params import SteeringParams, Windows
+from claimtest.studies.trajectory.intervention.prompts import Prompts
+from claimtest.studies.trajectory.intervention.runs import Actuator, Additions, steer
 
 GRID = GRIDS["large"]
 DRAWS = 50
@@ -61,7 +61,7 @@ class Work:
 
     def margins(self, actions: np.ndarray, draws: int, count: int | None = None) -> np.ndarray:
         """(actions + draws, prompts), from nothing kept."""
-        trunks.forget()
+        kept_passes.forget()
         table, windows = self.table.take(range(len(self.table))[:count]), self.actuator.windows
         prompts = Prompts.observe(self.model, table, windows, "lead")
         doses, added = everywhere(actions, prompts, windows), self.directions(draws)[:, None]
@@ -95,7 +95,7 @@ def contests(setting: Setting) -> Iterator[Contest | Figure]:
     )
     title = f"actuator, {count} prompts by {len(GRID)} actions and {DRAWS} random directions"
     yield Contest(title, ours, [rival], 1e-4, absolute_error, repeats=setting.repeats)
-    trunks.forget()
+    kept_passes.forget()
     if setting.is_first_size:
         yield _memory(setting)
 

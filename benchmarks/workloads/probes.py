@@ -16,12 +16,12 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.contest import Contest, Side, Timed, absolute_error
 from benchmarks.setting import Setting
 from claimtest.data.source import SETS, Request
+from claimtest.language.controls import codes_of
 from claimtest.measures.base import Trial
-from claimtest.measures.probe_controls import codes_of
 from claimtest.measures.probing import Probe, Probed, ProbeParams
-from claimtest.measures.trajectory import margins
 from claimtest.stats.estimates import Array, jackknife
 from claimtest.stats.intervals import standard_error
+from claimtest.studies.trajectory.observation import margins
 
 SAMPLED_DRAWS = 5
 

@@ -13,7 +13,7 @@ import torch
 from benchmarks.contest import Figure, relative_error
 from benchmarks.memory import resident_bytes, with_peak
 from benchmarks.setting import Setting
-from claimtest.engine.top_rows import make_head, top_rows
+from claimtest.studies.trajectory.engine.top_rows import make_head, top_rows
 
 GEMMA = (256_000, 2304, 5000)
 """Rows, width and K."""

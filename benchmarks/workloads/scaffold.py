@@ -12,12 +12,12 @@ import torch
 from benchmarks.contest import Contest, Side
 from benchmarks.prompts import passages
 from benchmarks.setting import Setting
-from claimtest.engine.lessons import Lesson
-from claimtest.engine.resuming import Checkpoint
-from claimtest.engine.scaffolding import Scaffold, entropies, scaffold_of
-from claimtest.engine.tuning import Student, train_vectors
-from claimtest.measures.conductor.experiments import ScaffoldParams
-from claimtest.measures.conductor.runs import INITIAL_SPREAD, highest
+from claimtest.models.resuming import Checkpoint
+from claimtest.studies.conductor.engine.scaffolding import Scaffold, entropies, scaffold_of
+from claimtest.studies.conductor.engine.training_plan import TrainingPlan
+from claimtest.studies.conductor.engine.tuning import Student, train_vectors
+from claimtest.studies.conductor.experiments import ScaffoldParams
+from claimtest.studies.conductor.runs import INITIAL_SPREAD, highest
 
 TIMED_EPOCHS = 2  # Each of the plain recipe's epochs is the same work.
 
@@ -32,7 +32,7 @@ def contests(setting: Setting) -> Iterator[Contest]:
     scaffold = scaffold_of(network, blocks, vectors)
     checkpoint = Checkpoint(model.runtime.store, "benchmark", "training")
     orders = np.tile(np.arange(count), (report.epochs_a, 1))
-    whole = Lesson(tokens, mask, orders, count, report.rate_a)
+    whole = TrainingPlan(tokens, mask, orders, count, report.rate_a)
     brief = replace(whole, orders=orders[:TIMED_EPOCHS])
     second = replace(brief, rate=report.rate_b)
 
@@ -60,7 +60,7 @@ def contests(setting: Setting) -> Iterator[Contest]:
         yield Contest(title, Side("claimtest", ours), [rival], 1e-3, repeats=setting.repeats)
 
 
-def plain_training(stock: Any, start: Scaffold, lesson: Lesson) -> np.ndarray:
+def plain_training(stock: Any, start: Scaffold, lesson: TrainingPlan) -> np.ndarray:
     """The vectors after training them, and any unfrozen weights, on whole passes with all logits.
 
     It has the same fused optimiser as ours, so that only the passes differ.

@@ -15,9 +15,9 @@ from pydantic_core import to_jsonable_python
 
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Edit, Intervention, Read, Rows, Site
-from claimtest.engine.runtime import Dtype, Runtime
+from claimtest.engine.requests import Edit, Intervention, Read, Rows
 from claimtest.errors import ClaimtestError, FileError, unknown
+from claimtest.models.runtime import Dtype, Runtime
 from claimtest.report import markdown, terminal
 from claimtest.report.files import write_evidence
 from claimtest.report.outcomes import Outcome
@@ -29,7 +29,7 @@ from claimtest.spec.chat import ChatOptions
 from claimtest.spec.document import Document, explain
 from claimtest.spec.evidence import Statistic
 from claimtest.spec.fields import SCALES, Scale
-from claimtest.spec.layers import Layers
+from claimtest.spec.layers import Layers, Site
 from claimtest.store import Store
 
 if TYPE_CHECKING:

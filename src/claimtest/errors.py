@@ -53,9 +53,13 @@ def shown(path: Path) -> str:
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 
+class Ordered:
+    """Marks choices that `unknown` lists as they come, the likeliest first."""
+
+
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, with the nearest choice or else all of them."""
-    known = sorted(set(choices))
+    known = list(choices) if isinstance(choices, Ordered) else sorted(set(choices))
     close = get_close_matches(str(name).lower(), known, n=1, cutoff=0.7)
     hint = f'did you mean "{close[0]}"?' if close else f"choose from {', '.join(known) or 'none'}"
     return f'unknown {kind} "{name}"; {hint}'

@@ -4,29 +4,38 @@ import pkgutil
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TypeVar
 
+from claimtest.errors import Ordered
+
 T = TypeVar("T")
+
+STUDIES = "claimtest.studies"
 
 
 @cache
 def _import_all(package: str) -> None:
-    for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
-        import_module(module.name)
+    """A study's `engine` is passed over, since it imports torch and registers nothing."""
+    if find_spec(package) is not None:
+        for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
+            if ".engine." not in module.name:
+                import_module(module.name)
 
 
-class Registry(Mapping[str, T]):
-    """A mapping that first imports every module of `package`, so no list of them is kept."""
+class Registry(Mapping[str, T], Ordered):
+    """A mapping that first imports every module of `packages` and of the studies, so that no list
+    of them is kept. Its names come in order: the workspace's, the general ones, each study's."""
 
-    def __init__(self, package: str) -> None:
-        self._package = package
+    def __init__(self, *packages: str) -> None:
+        self._packages = (*packages, STUDIES)
         self._entries: dict[str, T] = {}
         self._shipped: dict[str, str] = {}
         self._replaced: set[str] = set()
 
     def add(self, name: str, entry: T, module: str) -> None:
         """Register `entry`. One from a workspace's module replaces a shipped one of that name."""
-        if module.startswith(f"{self._package}."):
+        if module.startswith(tuple(f"{package}." for package in self._packages)):
             if self._shipped.setdefault(name, module) != module:
                 raise ValueError(f'{module} and {self._shipped[name]} both register "{name}"')
             self._entries.setdefault(name, entry)
@@ -38,14 +47,28 @@ class Registry(Mapping[str, T]):
         """Whether the entry is claimtest's own."""
         return name in self._shipped and name not in self._replaced
 
+    def family(self, name: str) -> str:
+        """`workspace`, `general`, or the name of the study that the entry belongs to."""
+        if not self.ships(name):
+            return "workspace"
+        module = self._shipped[name]
+        return module.split(".")[2] if module.startswith(f"{STUDIES}.") else "general"
+
+    def _all(self) -> dict[str, T]:
+        for package in self._packages:
+            _import_all(package)
+        return self._entries
+
     def __getitem__(self, name: str) -> T:
-        _import_all(self._package)
-        return self._entries[name]
+        return self._all()[name]
 
     def __iter__(self) -> Iterator[str]:
-        _import_all(self._package)
-        return iter(sorted(self._entries))
+        return iter(sorted(self._all(), key=lambda name: (*rank(self.family(name)), name)))
 
     def __len__(self) -> int:
-        _import_all(self._package)
-        return len(self._entries)
+        return len(self._all())
+
+
+def rank(family: str) -> tuple[bool, bool, str]:
+    """Sorts a workspace's own things first, then the general ones, then each study's."""
+    return family != "workspace", family != "general", family

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from claimtest.engine.weights import Weights
+from claimtest.models.weights import Weights
 from planted import save_checkpoint, tiny_model
 from small_claims import small_claim, write_errands
 

@@ -9,8 +9,8 @@ from scipy.linalg import null_space
 from claimtest.engine.changes import add, blend, by_case, by_prompt, project_out, replace
 from claimtest.engine.model import Model
 from claimtest.engine.requests import Edit, Intervention, Read, Rows
-from claimtest.engine.runtime import Runtime
 from claimtest.errors import ModelError
+from claimtest.models.runtime import Runtime
 from claimtest.spec.card import Card
 from claimtest.store import Store
 

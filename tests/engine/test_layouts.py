@@ -12,8 +12,8 @@ import torch
 import claimtest
 from checks.architectures import PROMPTS, outcome, stock_model
 from checks.tiny_configs import tiny_settings
-from claimtest.engine import cases, passes
 from claimtest.engine.requests import Edit, Intervention, Read
+from claimtest.engine.tree import cases, passes
 from claimtest.errors import ModelError
 from planted import architecture, plain_forward, tiny_model
 from small_claims import small_claim, write_errands

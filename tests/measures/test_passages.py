@@ -4,10 +4,10 @@ import pytest
 
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
-from claimtest.engine.runtime import Runtime
 from claimtest.errors import DataError
 from claimtest.measures.base import Trial
 from claimtest.measures.passages import passages
+from claimtest.models.runtime import Runtime
 from claimtest.run.workspace import SHIPPED, Workspace
 from claimtest.store import Store
 

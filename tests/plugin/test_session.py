@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from claimtest.engine.weights import Weights
+from claimtest.models.weights import Weights
 from claimtest.run.runner import Runner
 
 

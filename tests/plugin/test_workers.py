@@ -4,7 +4,7 @@ import psutil
 import pytest
 import torch
 
-from claimtest.engine.runtime import Runtime
+from claimtest.models.runtime import Runtime
 from claimtest.plugin import workers
 
 
@@ -52,7 +52,7 @@ def test_workers_take_the_gpus_in_turn(monkeypatch, wanted, worker, device):
 def test_a_model_too_large_for_one_gpu_is_spread_over_several(monkeypatch):
     runtime = Runtime()
     vars(runtime)["device"] = "cuda"
-    monkeypatch.setattr("claimtest.engine.loading.bytes_free", lambda device: 10)
+    monkeypatch.setattr("claimtest.models.loading.bytes_free", lambda device: 10)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     assert runtime.make_room("big", 8, divisible=True) == "cuda"
     assert runtime.make_room("big", 15, divisible=True) == "auto"

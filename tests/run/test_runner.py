@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import yaml
 
-from claimtest.engine.runtime import Runtime
 from claimtest.errors import Undecidable
 from claimtest.measures.base import MEASURES, Measure, Params, Result, Stat
+from claimtest.models.runtime import Runtime
 from claimtest.run.claimfile import read_claim
 from claimtest.run.derived import swept
 from claimtest.run.runner import Runner, jobs

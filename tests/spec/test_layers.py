@@ -1,7 +1,7 @@
 import pytest
 
 from claimtest.errors import ModelError
-from claimtest.spec.layers import DEFAULT_WINDOWS, resolve_layers
+from claimtest.spec.layers import WINDOWS, resolve_layers
 from planted import WORKSPACE
 
 
@@ -41,7 +41,7 @@ def test_the_papers_windows_follow_from_its_rules(name, depth, window):
 
 @pytest.mark.parametrize("depth", range(2, 49))
 def test_no_window_reaches_the_last_layer_unless_it_names_it(depth):
-    for window in {*DEFAULT_WINDOWS, "20..26 of 28"} - {"all"}:
+    for window in [*WINDOWS, "20..26 of 28"]:
         assert depth - 1 not in resolve_layers(window, depth, {})
     for asked in "all", "20..27 of 28", "own":
         assert depth - 1 in resolve_layers(asked, depth, {"own": "last"})

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
-from claimtest.measures.probe_controls import bag_of_tokens
+from claimtest.language.controls import bag_of_tokens
 from claimtest.stats.folds import Fold
 from claimtest.stats.sparse import SparseFold
 

@@ -36,11 +36,7 @@ def summary(documented: object) -> str:
 
 
 def family(measure: Measure) -> str:
-    """The package that a shipped measure lies in, and `workspace` for any other."""
-    match measure.function.__module__.split("."):
-        case ["claimtest", "measures", name, *_]:
-            return name
-    return "workspace"
+    return MEASURES.family(measure.name)
 
 
 def as_yaml(value: object) -> str:

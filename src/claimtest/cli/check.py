@@ -17,11 +17,11 @@ from claimtest.cli.catalogue import family
 from claimtest.data.files import DataFile
 from claimtest.data.source import DataSource, Request
 from claimtest.data.table import Table
-from claimtest.engine.outline import Outline, WeightsNeeded
-from claimtest.engine.runtime import Dtype, Runtime
+from claimtest.engine.weightless import Outline, WeightsNeeded
 from claimtest.errors import ClaimtestError, FileError, Undecidable, shown
+from claimtest.language.labels import labels_in
 from claimtest.measures.base import Params
-from claimtest.measures.general.labelled import labels_in
+from claimtest.models.runtime import Dtype, Runtime
 from claimtest.report.wording import counted
 from claimtest.run.claimfile import ClaimFile, read_audit, read_claim
 from claimtest.run.discovery import open_workspace

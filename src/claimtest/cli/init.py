@@ -7,7 +7,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from claimtest.cli.scaffolding import TEMPLATES, create
+from claimtest.cli.templating import TEMPLATES, create
 from claimtest.code_digests import PLUGIN, opts_in
 from claimtest.errors import ClaimtestError
 from claimtest.report.wording import counted

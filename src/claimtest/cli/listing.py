@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from shutil import get_terminal_size
 from textwrap import fill
+from typing import Any
 
 from claimtest.cli.catalogue import as_yaml, find_measure, needs, parameters, summary
 from claimtest.data.source import SETS
@@ -30,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     workspace = open_workspace(Path.cwd())
     if options.name is None:
         kinds = [options.kind] if options.kind else KINDS
-        blocks = [_block(kind, KINDS[kind](workspace)) for kind in kinds]
+        blocks = [block for kind in kinds for block in _blocks(kind, workspace)]
     elif options.kind == "measures":
         blocks = _measure_in_full(options.name)
     else:
@@ -42,6 +43,18 @@ def run(options: argparse.Namespace) -> int:
             blocks.append(_block("options", _settings(SETS[options.name])))
     print("\n\n".join(blocks))
     return 0
+
+
+def _blocks(kind: str, workspace: Workspace) -> list[str]:
+    """The general entries and the workspace's own, and then those of each study."""
+    entries = KINDS[kind](workspace)
+    homes: dict[str, Any] = {"measures": MEASURES, "audits": workspace.audits, "data": SETS}
+    sections: dict[str, Entries] = {kind: {}}
+    for name, text in entries.items():
+        home = homes[kind].family(name) if kind in homes else "general"
+        heading = kind if home in ("general", "workspace") else f"{kind} of the {home} study"
+        sections.setdefault(heading, {})[name] = text
+    return [_block(heading, own) for heading, own in sections.items()]
 
 
 def _described(paths: Iterable[tuple[str, Path]], describe: Callable[[Path], str]) -> Entries:
@@ -65,7 +78,7 @@ def _audits(workspace: Workspace) -> Entries:
         audit = read_audit(path)
         return f"{audit.question} ({audit.expect}; varies {', '.join(audit.vary)})"
 
-    return _described(sorted(workspace.audits.items()), describe)
+    return _described(workspace.audits.items(), describe)
 
 
 def _measures(_workspace: Workspace) -> Entries:

@@ -7,8 +7,8 @@ from pathlib import Path
 from textwrap import wrap
 
 from claimtest.cli.catalogue import as_yaml, find_measure, parameters, summary
-from claimtest.cli.scaffolding import create
 from claimtest.cli.starting_points import Start, starting_point
+from claimtest.cli.templating import create
 from claimtest.code_digests import opts_in
 from claimtest.errors import ClaimtestError, FileError, shown
 from claimtest.measures.base import Measure

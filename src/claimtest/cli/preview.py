@@ -5,8 +5,8 @@ import json
 from claimtest.data.oddities import oddities
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
-from claimtest.engine.outline import bytes_to_fetch
-from claimtest.engine.tokens import encode_answers, encode_prompts
+from claimtest.engine.weightless import bytes_to_fetch
+from claimtest.models.tokens import encode_answers, encode_prompts
 from claimtest.report.wording import counted, in_bytes
 from claimtest.stats.intervals import FEWEST
 

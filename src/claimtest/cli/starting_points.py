@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from claimtest.cli.catalogue import family
-from claimtest.cli.scaffolding import SAMPLE
+from claimtest.cli.templating import SAMPLE
 from claimtest.data.source import SETS, Request
 from claimtest.measures.base import Measure
 from claimtest.run.workspace import SHIPPED, yaml_files

@@ -1,1 +1,1 @@
-"""The only package that knows torch and transformers. `engine.model` imports neither."""
+"""Reading and editing states. `engine.model` imports neither torch nor transformers."""

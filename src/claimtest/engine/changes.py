@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from claimtest.engine.requests import Indices, Rows
+from claimtest.engine.requests import Rows
 from claimtest.errors import ModelError
+from claimtest.spec.tokens import Indices
 
 if TYPE_CHECKING:
     from torch import Tensor

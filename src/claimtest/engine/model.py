@@ -14,20 +14,21 @@ from claimtest.code_digests import source_digest
 from claimtest.data.source import Request
 from claimtest.data.table import Chat, Table
 from claimtest.digests import digest
-from claimtest.engine import tokens as tokenizing
-from claimtest.engine.offline_tokenizer import offline_tokenizer, words_of
-from claimtest.engine.requests import Indices, Intervention, Read, Rows, Site, Tokens
-from claimtest.engine.runtime import Runtime
-from claimtest.engine.weights import Shape, Weights
+from claimtest.engine.requests import Intervention, Read, Rows
 from claimtest.errors import DataError
+from claimtest.models import tokens as tokenizing
+from claimtest.models.offline_tokenizer import offline_tokenizer, words_of
+from claimtest.models.runtime import Runtime
+from claimtest.models.weights import Shape, Weights
 from claimtest.spec.card import Card
 from claimtest.spec.fields import Scale
-from claimtest.spec.layers import Layers, resolve_layers
+from claimtest.spec.layers import Layers, Site, resolve_layers
+from claimtest.spec.tokens import Indices, Tokens
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from claimtest.engine.network import Network
+    from claimtest.models.network import Network
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -66,7 +67,15 @@ class Model:
     @property
     def network(self) -> Network:
         """The loaded model. Other claims use it too, so copy it before any training."""
-        return self.runtime.network(self.weights.digest, self.weights.load)
+        return self.runtime.network(self.weights.digest, self._load)
+
+    def _load(self) -> Network:
+        from claimtest.engine.tree.admission import admit
+        from claimtest.models.loading import explaining
+
+        network = self.weights.load()
+        with explaining(self.name):
+            return admit(network)
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -150,7 +159,7 @@ class Model:
 
     def capture(self, prompts: Sequence[Tokens], read: Read) -> NDArray[Any]:
         """What `read` names: (rows, layers, width), prompt by prompt. Not stored."""
-        from claimtest.engine.passes import capture
+        from claimtest.engine.tree.passes import capture
 
         return capture(self.network, prompts, read)
 
@@ -158,7 +167,7 @@ class Model:
         self, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
     ) -> list[NDArray[Any]]:
         """What `read` names under each intervention, case by case. Not stored."""
-        from claimtest.engine.edits import intervene
+        from claimtest.engine.tree.edits import intervene
 
         return intervene(self.network, prompts, interventions, read)
 

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from claimtest.engine.network import Network
-from claimtest.engine.requests import Indices
+from claimtest.models.network import Network
+from claimtest.spec.tokens import Indices
 
 CHUNK = 2**24
 """The most logits held at a time."""

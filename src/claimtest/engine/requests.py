@@ -4,21 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from claimtest.errors import ModelError
+from claimtest.spec.layers import Site
+from claimtest.spec.tokens import Indices
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-Indices = NDArray[np.intp]
-Tokens = Sequence[int]
-
-Site = Literal["block", "attention", "mlp", "heads"]
-"""A block's output, the output of its attention or MLP, or its heads' outputs side by side."""
 
 Positions = int | slice | Sequence[Sequence[int]]
 """One position or a slice, as Python indexes a prompt's tokens, or a list for each prompt."""

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from claimtest.engine.network import Network
 from claimtest.errors import ModelError
+from claimtest.models.network import Network
 
 
 def matrix_norms(network: Network, base: Network) -> list[NDArray[np.float64]]:

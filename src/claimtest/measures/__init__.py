@@ -1,1 +1,1 @@
-"""The science: one file a measure."""
+"""The measures for any model and any data, and what a measure is."""

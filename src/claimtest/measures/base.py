@@ -1,59 +1,19 @@
 """What a measure is: parameters, and a function from a model and data to named estimates."""
 
 import sys
-import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
-
-import numpy as np
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from claimtest.code_digests import source_digest
-from claimtest.data.source import DataSource
-from claimtest.data.table import Table
-from claimtest.engine.model import Model, request
 from claimtest.file_reads import listen
+from claimtest.language.trial import Params, Trial
 from claimtest.registry import Registry
-from claimtest.spec.fields import Scale, Strict
+from claimtest.spec.fields import Scale
 from claimtest.spec.figures import Figure
 from claimtest.stats.estimates import Estimate
 
-
-class Params(Strict):
-    """Base of a measure's parameters. Give each field a docstring; audits can vary any of them."""
-
-
-@dataclass(frozen=True)
-class Trial:
-    """All that a measure is given, besides its parameters."""
-
-    model: Model
-    data: Table
-    scale: Scale = "quick"
-    seed: int = 0
-    other: Model | None = None
-    """The model named by `against`, for a measure that compares two."""
-    draw: int = 0
-    """Which random variant an audit wants."""
-    draws: int = 0
-    """How many variants an `outranks` audit wants in all. See `Result.draws`."""
-
-    def rng(self, purpose: str) -> np.random.Generator:
-        """Randomness that a claim and its audits share, such as folds."""
-        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
-
-    def variation(self, purpose: str, draw: int | None = None) -> np.random.Generator:
-        """Randomness of a control, which differs with each draw."""
-        number = self.draw if draw is None else draw
-        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), 1 + number])
-
-    def on(self, source: DataSource) -> Self:
-        """The same trial on other data."""
-        data = source.load(request(self.scale, [self.model]))
-        return replace(self, model=self.model.reading(data), data=data)
-
-    def content(self) -> object:
-        return vars(self), [model.card.windows for model in (self.model, self.other) if model]
+__all__ = ["MEASURES", "Measure", "Params", "Result", "Stat", "Trial"]
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimtest.data.corpora import Part, part_of, word_start
-from claimtest.engine.requests import Indices
-from claimtest.engine.tokens import tokenize
 from claimtest.errors import DataError
 from claimtest.measures.base import Trial
+from claimtest.models.tokens import tokenize
+from claimtest.spec.tokens import Indices
 
 AMPLE = 8  # Characters for a token: more than prose takes in any tokenizer.
 

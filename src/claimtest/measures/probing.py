@@ -16,9 +16,9 @@ from pydantic import Field
 from scipy import sparse
 
 from claimtest.errors import ModelError
-from claimtest.measures import probe_controls as controls
+from claimtest.language import controls
+from claimtest.language.splits import Validation, ValidationParams, halves_of
 from claimtest.measures.base import Stat
-from claimtest.measures.validation import Validation, ValidationParams, halves_of
 from claimtest.spec.fields import Number
 from claimtest.stats import scores
 from claimtest.stats.estimates import Array, Estimate

@@ -11,7 +11,7 @@ from claimtest.spec.fields import SCALES
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    from claimtest.engine.runtime import Dtype
+    from claimtest.models.runtime import Dtype
 
     add = parser.getgroup("claimtest").addoption
     add(

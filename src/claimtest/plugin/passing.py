@@ -4,12 +4,10 @@ from typing import Literal
 
 from claimtest.spec.evidence import Row
 
-Outcome = Literal["passed", "failed", "expected failure"]
+Status = Literal["passed", "failed", "expected failure"]
 
 
-def outcome(
-    row: Row, on_random: str, recorded: Row | None, moves: list[str]
-) -> tuple[Outcome, str]:
+def outcome(row: Row, on_random: str, recorded: Row | None, moves: list[str]) -> tuple[Status, str]:
     """The outcome and, unless it passed, why.
 
     `recorded` is the same row in the baseline, and `moves` are how its question has changed.

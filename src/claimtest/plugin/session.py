@@ -9,8 +9,8 @@ from typing import Any
 import pytest
 
 from claimtest import progress
-from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, shown
+from claimtest.models.runtime import Runtime
 from claimtest.plugin.items import ClaimCollector, ClaimItem
 from claimtest.plugin.selection import Selection, choices
 from claimtest.plugin.signals import Signals

@@ -10,10 +10,10 @@ from claimtest.data.source import DataSource
 from claimtest.data.table import Table
 from claimtest.digests import digest
 from claimtest.engine.model import Model, request
-from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, DataError, ModelError, Undecidable
 from claimtest.file_reads import remember
 from claimtest.measures.base import MEASURES, Measure, Params, Result, Trial
+from claimtest.models.runtime import Runtime
 from claimtest.progress import track
 from claimtest.run import derived
 from claimtest.run.claimfile import ClaimFile

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from claimtest.digests import digest
-from claimtest.engine.weights import Weights, slower
 from claimtest.measures.base import MEASURES
+from claimtest.models.weights import Weights, slower
 from claimtest.run.measuring import Bench
 from claimtest.run.setup import Setup
 from claimtest.spec.audit import Audit

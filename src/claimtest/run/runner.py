@@ -11,9 +11,9 @@ from typing import Any
 
 from claimtest.data.oddities import oddities
 from claimtest.data.table import Table
-from claimtest.engine.runtime import Runtime
 from claimtest.errors import ClaimtestError, Undecidable, shown
 from claimtest.measures.base import Result
+from claimtest.models.runtime import Runtime
 from claimtest.run import derived, provenance
 from claimtest.run.auditing import Answer, run_audit
 from claimtest.run.claimfile import ClaimFile

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from claimtest.errors import ClaimtestError, FileError, Problem, unknown
+from claimtest.errors import ClaimtestError, FileError, Ordered, Problem, unknown
+from claimtest.registry import rank
 from claimtest.spec.card import Card
 from claimtest.spec.document import read_model
 from claimtest.spec.fields import SCALES
@@ -36,6 +37,16 @@ class NamedCard:
         return [*self.card.marks, self.name]
 
 
+class Audits(dict[str, Path], Ordered):
+    """Each audit's file, by its name."""
+
+    def family(self, name: str) -> str:
+        """As for a measure. A shipped audit in a folder belongs to the study of that name."""
+        if not self[name].is_relative_to(top := SHIPPED / "audits"):
+            return "workspace"
+        return "general" if self[name].parent == top else self[name].parent.name
+
+
 @dataclass(frozen=True)
 class Workspace:
     root: Path
@@ -45,8 +56,11 @@ class Workspace:
         return {path.stem: path for root in roots for path in yaml_files(root / folder)}
 
     @cached_property
-    def audits(self) -> dict[str, Path]:
-        return self._files("audits")
+    def audits(self) -> Audits:
+        found = Audits(self._files("audits"))
+        return Audits(
+            sorted(found.items(), key=lambda item: (*rank(found.family(item[0])), item[0]))
+        )
 
     @cached_property
     def cards(self) -> dict[str, NamedCard]:

@@ -8,29 +8,19 @@ a window, or a list of any of these.
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
 from claimtest.errors import ModelError, unknown
+from claimtest.registry import Registry
 
 _POINT = r"-?[0-9]{1,4}|[0-9]{1,3}(?:\.[0-9]{1,4})?%|last"
 _SPAN = re.compile(rf"({_POINT})(?: *\.\. *({_POINT}))?(?: of ([2-9]|[1-9][0-9]{{1,3}}))?")
 _WINDOW = re.compile(r"[a-z][a-z0-9-]*")
 
-DEFAULT_WINDOWS: dict[str, "Layers"] = {
-    "all": "0..last",
-    # The trajectory paper's windows. Where it gives no rule, Qwen's are rescaled.
-    "decision": "70%..92%",
-    "late-decision": "20..25 of 28",
-    "pre": "7..19 of 28",
-    "precursor": "17..19 of 28",
-    "edit-operator": "15..19 of 28",
-    "edit-precursor": "17..19 of 28",
-    "edit-decision": "20..25 of 28",
-    # The conductor report's blocks, rescaled from GPT-2.
-    "scaffold": "8..10 of 12",
-}
+Site = Literal["block", "attention", "mlp", "heads"]
+"""A block's output, what its attention or MLP adds to the stream, or its heads' outputs."""
 
 
 def _well_formed(value: object) -> object:
@@ -45,10 +35,12 @@ def _well_formed(value: object) -> object:
 
 Layers = Annotated[int | str | list[int | str], BeforeValidator(_well_formed)]
 
+WINDOWS: Registry[Layers] = Registry()
+"""The windows that every model has unless its card replaces them. Each study adds its own."""
+
 
 def resolve_layers(layers: Layers, depth: int, windows: Mapping[str, Layers]) -> list[int]:
     """The sorted, distinct layers that `layers` names in a model of `depth` blocks."""
-    known = {**DEFAULT_WINDOWS, **windows}
     found: set[int] = set()
     for part in layers if isinstance(layers, list) else [layers]:
         if span := _SPAN.fullmatch(str(part)):
@@ -56,12 +48,14 @@ def resolve_layers(layers: Layers, depth: int, windows: Mapping[str, Layers]) ->
         elif part in windows:
             # A window may be written in terms of a default one, which cannot loop.
             found.update(resolve_layers(windows[str(part)], depth, {}))
-        elif part in known:
+        elif part == "all":
+            found.update(range(depth))
+        elif part in WINDOWS:
             # Rescaled to a shallow model, a window would reach the layer that is read normed.
-            top = depth - 1 if part == "all" else max(depth - 2, 0)
-            found.update(min(layer, top) for layer in resolve_layers(known[str(part)], depth, {}))
+            named = resolve_layers(WINDOWS[str(part)], depth, {})
+            found.update(min(layer, max(depth - 2, 0)) for layer in named)
         else:
-            raise ModelError(unknown("window", part, known))
+            raise ModelError(unknown("window", part, ["all", *WINDOWS, *windows]))
     return sorted(found)
 
 

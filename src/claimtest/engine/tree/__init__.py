@@ -1,0 +1,1 @@
+"""The fast path: prompts as prefix trees, and edits as branches of them."""

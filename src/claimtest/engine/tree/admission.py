@@ -1,0 +1,44 @@
+"""Admit a newly loaded model: the engine must give the logits that the model itself gives."""
+
+import numpy as np
+import torch
+
+from claimtest.engine.requests import Read
+from claimtest.engine.tree.forward import lay_out, read_states
+from claimtest.engine.tree.memory import succeeds
+from claimtest.engine.tree.passes import require_finite
+from claimtest.models.anatomy import refuse
+from claimtest.models.network import Network
+from claimtest.models.precision import agree, in_float32
+
+SHARED = 2
+"""The tokens that the two prompts of the check have in common."""
+
+
+@torch.no_grad()
+def admit(network: Network) -> Network:
+    """Settle on the fastest layout that is right for two short prompts, or refuse the model."""
+    first = network.sample
+    second = [*first[:SHARED], *reversed(first[SHARED + 1 :])]
+    with in_float32(network.half):
+        own = network.sample_logits, network.forward(input_ids=[second])[0]
+        require_finite(own[0])
+        if not agree(own[1][:SHARED], own[0][:SHARED]):
+            refuse(network.module, "a later token changes earlier ones, so it is not causal")
+        expected = torch.stack([logits[-1] for logits in own])
+        while not succeeds(lambda: _gives(network, [first, second], expected)):
+            if network.mode == "single":
+                refuse(network.module, "its logits do not follow from its last block's output")
+            network.fall_back()
+    return network
+
+
+def _gives(network: Network, prompts: list[list[int]], logits: torch.Tensor) -> bool:
+    read, states = Read([len(network.blocks) - 1]), []
+    for pack in [[prompt] for prompt in prompts] if network.mode == "single" else [prompts]:
+        layout = lay_out(network, pack)
+        ends = layout.slots[np.arange(len(pack)), [len(prompt) - 1 for prompt in pack]]
+        states.append(read_states(network, layout, read, ends)[:, 0])
+    last, some = torch.cat(states), logits[0].topk(4).indices.tolist()
+    whole, part = network.logits(last), network.logits(last, some)
+    return agree(whole, logits) and agree(part, logits[:, some])

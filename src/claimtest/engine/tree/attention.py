@@ -1,0 +1,96 @@
+"""Attention over a prefix tree, plugged into transformers' `AttentionInterface`.
+
+Rows are regrouped into tiles and handed to the model's own attention function, so its scaling,
+caps and sinks apply unchanged. Only the mask is ours.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface
+from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
+
+from claimtest.engine.tree.packing import Tree, tile
+
+NAME = "claimtest_tree"
+
+Memory = dict[nn.Module, tuple[Tensor, Tensor]]
+"""Each attention module's keys and values: (1, heads, nodes, head width)."""
+
+
+class TreeAttention:
+    """Attention for one forward pass over `tree`.
+
+    With a `memory`, a first tree saves its keys and values there, and its branches read them.
+    """
+
+    def __init__(self, tree: Tree, stock: str, memory: Memory | None) -> None:
+        self.tree, self.stock, self.memory = tree, stock, memory
+        self.tiles = tile(tree)
+        self.calls = 0
+        self._layouts: dict[object, tuple[Tensor, Tensor, Tensor]] = {}
+
+    def layout(self, like: Tensor, window: int | None) -> tuple[Tensor, Tensor, Tensor]:
+        """Query rows, key nodes and the additive mask, on the device of `like`."""
+        if (name := (like.device, like.dtype, window)) not in self._layouts:
+            queries, keys, distance = (
+                torch.as_tensor(array, device=like.device)
+                for array in (self.tiles.queries, self.tiles.keys, self.tiles.distance)
+            )
+            hidden = distance < 0 if window is None else (distance < 0) | (distance >= window)
+            mask = like.new_zeros(hidden.shape).masked_fill_(hidden, torch.finfo(like.dtype).min)
+            self._layouts[name] = queries, keys, mask[:, None]
+        return self._layouts[name]
+
+    def __call__(
+        self, module: nn.Module, query: Tensor, key: Tensor, value: Tensor, **options: Any
+    ) -> Tensor:
+        self.calls += 1
+        if self.memory is not None and self.tree.past:
+            kept = self.memory[module]
+            key, value = torch.cat([kept[0], key], dim=2), torch.cat([kept[1], value], dim=2)
+        elif self.memory is not None:
+            self.memory[module] = key, value
+        queries, keys, mask = self.layout(query, options.get("sliding_window"))
+        eager = getattr(sys.modules[type(module).__module__], "eager_attention_forward", None)
+        attend = ALL_ATTENTION_FUNCTIONS.get_interface(self.stock, eager)
+        tiled = _gather(query, queries), _gather(key, keys), _gather(value, keys)
+        output, _ = attend(module, *tiled, mask, **options)
+        return output.flatten(0, 1)[None, : query.shape[2]]
+
+
+def _gather(states: Tensor, nodes: Tensor) -> Tensor:
+    """(1, heads, nodes, width) -> (tiles, heads, nodes in a tile, width)."""
+    rows = states[0].transpose(0, 1).index_select(0, nodes.flatten())
+    return rows.unflatten(0, nodes.shape).transpose(1, 2)
+
+
+_current: ContextVar[TreeAttention] = ContextVar("tree_attention")
+
+
+def _attend(
+    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, *_mask: object, **options: Any
+) -> tuple[Tensor, None]:
+    options.pop("attention_mask", None)
+    return _current.get()(module, query, key, value, **options), None
+
+
+AttentionInterface.register(NAME, _attend)
+
+
+@contextmanager
+def attending_over(tree: Tree, config: Any, memory: Memory | None) -> Iterator[TreeAttention]:
+    """Switch the model that `config` belongs to over to tree attention, for one pass."""
+    attention = TreeAttention(tree, config._attn_implementation, memory)
+    token = _current.set(attention)
+    config._attn_implementation = NAME
+    try:
+        yield attention
+    finally:
+        config._attn_implementation = attention.stock
+        _current.reset(token)

@@ -1,0 +1,89 @@
+"""Run many edited variants of each prompt, recomputing only what an edit can reach.
+
+A pack's unedited pass keeps its keys, values and block outputs. Each case is then a branch of
+that tree, from its first edited position and its first edited block. The pack is freed before
+the next, so memory does not grow with the number of cases.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from claimtest.engine.requests import Intervention, Read, Rows
+from claimtest.engine.tree.cases import Cases
+from claimtest.engine.tree.memory import succeeds
+from claimtest.engine.tree.packing import grow_tree, pad
+from claimtest.engine.tree.passes import Pass, Passes
+from claimtest.models.network import Network
+from claimtest.models.precision import LONG, agree, in_float32
+from claimtest.spec.tokens import Indices, Tokens
+
+
+def intervene(
+    network: Network, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
+) -> list[NDArray[Any]]:
+    """For each intervention, what `read` names, case by case and then position by position."""
+    runs = checked_cases(network, prompts, interventions, read)
+
+    def consume(done: Pass, _indices: Indices, _states: Tensor) -> None:
+        for run in runs:
+            run.finish(done)
+
+    Passes(network, prompts, read, keep=True).run(consume)
+    return [run.results.array for run in runs]
+
+
+def checked_cases(
+    network: Network, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
+) -> list[Cases]:
+    """The cases of each intervention. If branches would be wrong, the network gives up trees.
+
+    A branch is wrong where blocks share keys, or mix tokens by other means than attention. The
+    slower layouts run the whole model with hooks, and need no such check.
+    """
+    runs = [Cases(network, prompts, intervention, read) for intervention in interventions]
+    prompt = max(prompts, key=len)
+    reach = len(prompt), max(read.layers)
+    new = {run.start: run for run in runs if not network.has_checked(run.start, reach)}
+    if new and network.mode == "tree":
+        with in_float32(network.half):
+            right = succeeds(partial(_branches_agree, prompt, [new[key] for key in sorted(new)]))
+        if not right:
+            network.fall_back()
+        for start in new:
+            network.mark_checked(start, reach)
+    return runs
+
+
+def _branches_agree(prompt: Tokens, runs: list[Cases]) -> bool:
+    """Try each run's places on one prompt, with edits of our own: a user's may be random."""
+    network, read, last = runs[0].network, runs[0].read, len(prompt) - 1
+    tree, whole = (Pass(np.array([0]), layout([prompt])) for layout in (grow_tree, pad))
+    places = np.array([min(1, last), last])
+    early, late = Passes(network, [prompt], Read(read.layers, -1, read.site), keep=True).forward(
+        tree, places
+    )
+
+    def edited(run: Cases, done: Pass, dose: float, at: int, until: int) -> Tensor:
+        def nudge(states: Tensor, _rows: Rows, _input: Tensor) -> Tensor:
+            return states + dose * states.roll(1, -1)
+
+        edits = [replace(edit, change=nudge, positions=at) for edit in run.edits]
+        cases = Cases(network, [prompt], Intervention(edits), Read(read.layers, until, read.site))
+        cases.finish(done)
+        return torch.from_numpy(cases.results.array[0])
+
+    first, *others = runs
+    at = max(last - 1, 0)
+    pairs = [
+        (edited(first, tree, 0.5, at, last), edited(first, whole, 0.5, at, last)),
+        (edited(first, tree, 0, int(places[0]), int(places[0])), early),
+        *((edited(run, tree, 0, last, last), late) for run in others),
+    ]
+    return all(agree(found, expected, LONG) for found, expected in pairs)

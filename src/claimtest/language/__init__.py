@@ -1,0 +1,1 @@
+"""The parts that measures are built from: places, components, directions, answers and splits."""

@@ -1,0 +1,57 @@
+"""How narrow a cone the tokens' states lie in, and how few coordinates make it so."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from claimtest.errors import Undecidable
+from claimtest.language.layer_curves import by_layer
+from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.texts import GeometryParams
+from claimtest.spec.layers import Layers
+from claimtest.stats.estimates import combine, difference, group_sums
+from claimtest.stats.pairs import cosine_terms, left_out
+from claimtest.stats.vectors import unit
+
+
+class AnisotropyParams(GeometryParams):
+    layers: Layers = "all"
+    """The layers averaged over."""
+    coordinates: Annotated[int, Field(ge=1)] = 3
+    """How many of each layer's coordinates count as its top ones."""
+
+
+@Measure(
+    "anisotropy",
+    AnisotropyParams,
+    {
+        "anisotropy": Stat("Mean cosine between the states of tokens in different groups.", none=0),
+        "top_share": Stat("The share of it that the top coordinates contribute.", none=0),
+        "remainder": Stat("What the other coordinates contribute.", none=0),
+    },
+    audits=["untrained"],
+)
+def anisotropy(trial: Trial, params: AnisotropyParams) -> Result:
+    """The expected cosine between two unrelated tokens, split by coordinate."""
+    layers, (states, groups) = trial.model.layers(params.layers), params.states(trial, 1)
+    if len(set(groups)) < 3:
+        raise Undecidable("Comparing tokens across groups takes three or more groups.")
+    sums, counts = zip(*((unit(each).sum(axis=0), len(each)) for each in states), strict=True)
+    names, sizes = group_sums(counts, groups)
+    parts = np.array(
+        [
+            (terms.sum(axis=1), np.sort(terms, axis=1)[:, -params.coordinates :].sum(axis=1))
+            for terms in cosine_terms(group_sums(sums, groups)[1], sizes)
+        ]
+    )
+    whole, top = (left_out(names, each) for each in parts[..., layers].mean(axis=-1).T)
+    curves = {"all coordinates": parts[0, 0], f"the top {params.coordinates}": parts[0, 1]}
+    return Result(
+        {
+            "anisotropy": whole,
+            "top_share": combine(np.divide, top, whole),
+            "remainder": difference(whole, top),
+        },
+        figures=[by_layer("Anisotropy", "mean cosine", trial.model.layers("all"), curves)],
+    )

@@ -1,0 +1,63 @@
+"""How many of the model's next-token predictions outlive the loss of one block."""
+
+import numpy as np
+
+from claimtest.engine.model import Model
+from claimtest.engine.requests import Edit, Intervention, Read
+from claimtest.language.layer_curves import by_layer
+from claimtest.measures.ablation import skip
+from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.texts import TextParams
+from claimtest.spec.layers import Layers
+from claimtest.stats.estimates import Array, bounded, mean, of_means, undefined
+
+
+class DeletionParams(TextParams):
+    layers: Layers = "25%..75%"
+    """The blocks that are skipped, one at a time. Their results are averaged."""
+
+
+def predictions(model: Model, texts: list[list[int]], blocks: list[int]) -> Array:
+    """The likeliest token after each token: with no block skipped, then with each of `blocks`."""
+    from claimtest.engine.readout import top_tokens
+
+    every, last = slice(None), model.shape.depth - 1
+    read = Read([last], every, reduce=lambda states, _rows: top_tokens(model.network, states)[:, 0])
+    skips = [Intervention([Edit(block, skip, every)]) for block in blocks]
+    return np.array(model.intervene(texts, [Intervention([]), *skips], read))
+
+
+@Measure(
+    "block-deletion",
+    DeletionParams,
+    {
+        "agreement": Stat("The share of top predictions that stay the same."),
+        "accuracy": Stat("How often the whole model's top prediction is the next token."),
+        "accuracy_kept": Stat("That accuracy without the block, over the whole model's."),
+        "over_first": Stat("The agreement, less that without the first block.", none=0),
+        "over_last": Stat("The agreement, less that without the last block.", none=0),
+    },
+    audits=["untrained"],
+)
+def block_deletion(trial: Trial, params: DeletionParams) -> Result:
+    """Skip each block in turn, and compare the predictions on running text with the model's own."""
+    model, (texts, groups) = trial.model, params.texts(trial, 2)
+    layers = model.layers(params.layers)
+    blocks = sorted({0, *layers, model.shape.depth - 1})
+    whole, *skipped = model.remember(predictions, [text[:-1] for text in texts], blocks)
+    following = np.concatenate([text[1:] for text in texts])
+    groups, chosen = np.repeat(groups, [len(text) - 1 for text in texts]), np.isin(blocks, layers)
+    same, right = np.array(skipped) == whole, np.array(skipped) == following
+    agreement, accurate = same[chosen].mean(axis=0), whole == following
+    kept = of_means(np.divide, right[chosen].mean(axis=0), accurate, groups=groups)
+    curves = {"agreement": same.mean(axis=1), "accuracy": right.mean(axis=1)}
+    return Result(
+        {
+            "agreement": bounded(mean(agreement, groups), 0, 1),
+            "accuracy": bounded(mean(accurate, groups), 0, 1),
+            "accuracy_kept": kept if accurate.any() else undefined("no prediction is right"),
+            "over_first": mean(agreement - same[0], groups),
+            "over_last": mean(agreement - same[-1], groups),
+        },
+        figures=[by_layer("Predictions without each block", "share", blocks, curves)],
+    )

@@ -1,1 +1,0 @@
-"""The measures of the conductor report: the residual stream's tail, and scaffold training."""

@@ -1,1 +1,0 @@
-"""Measures for any model and any data."""

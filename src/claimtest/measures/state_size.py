@@ -1,0 +1,55 @@
+"""How long the states are, and how far their largest coordinates stand out."""
+
+import numpy as np
+
+from claimtest.language.layer_curves import by_layer
+from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.texts import TextParams, token_states
+from claimtest.spec.layers import Layers
+from claimtest.stats.estimates import Array, mean
+
+
+class SizeParams(TextParams):
+    layers: Layers = "25%..75%"
+    """The layers averaged over."""
+
+
+def sizes(states: Array) -> dict[str, Array]:
+    """One text's statistics at each layer. states: (tokens, layers, width)."""
+    magnitudes, norms = np.abs(states), np.linalg.norm(states, axis=-1)
+    peaks, typical = magnitudes.max(axis=-1), np.median(magnitudes, axis=(0, 2))
+    return {
+        "norm": norms[1:].mean(axis=0),
+        "first_norm_ratio": norms[0] / norms[1:].mean(axis=0),
+        "first_peak": peaks[0],
+        "first_outlier": peaks[0] / typical,
+        "later_outlier": peaks[1:].max(axis=0) / typical,
+    }
+
+
+@Measure(
+    "state-size",
+    SizeParams,
+    {
+        "norm": Stat("The mean length of a state, leaving out the first token's."),
+        "first_norm_ratio": Stat("The length of the first token's state over that.", none=1),
+        "first_peak": Stat("The largest magnitude among the first token's coordinates."),
+        "first_outlier": Stat("That, over the median magnitude in the text's states.", none=1),
+        "later_outlier": Stat(
+            "The largest magnitude at any later token, over that median.", none=1
+        ),
+    },
+    audits=["untrained"],
+)
+def state_size(trial: Trial, params: SizeParams) -> Result:
+    """Norms and outlier coordinates, at the first token and at the others."""
+    model, (texts, groups) = trial.model, params.texts(trial, 2)
+    layers, each = model.layers(params.layers), list(map(sizes, token_states(model, texts)))
+    found = {name: np.array([text[name] for text in each]) for name in each[0]}
+    curves = {name: values.mean(axis=0) for name, values in found.items()}
+    return Result(
+        {name: mean(values[:, layers].mean(axis=1), groups) for name, values in found.items()},
+        figures=[
+            by_layer("The size of the states", "value", model.layers("all"), curves, log=True)
+        ],
+    )

@@ -1,1 +1,0 @@
-"""The trajectory paper's interventions: a fitted controller, and what it does to the output."""

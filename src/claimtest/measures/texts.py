@@ -1,0 +1,71 @@
+"""Running text, for the measures that read every token."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from claimtest.engine.model import Model
+from claimtest.engine.requests import Read, Rows
+from claimtest.engine.tree.packing import split_evenly
+from claimtest.errors import DataError
+from claimtest.measures.base import Trial
+from claimtest.measures.passages import passages
+from claimtest.measures.token_order import TokenOrderParams
+from claimtest.stats.estimates import Array
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+TOKENS_AT_ONCE = 2048
+
+
+class TextParams(TokenOrderParams):
+    passages: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    """How many passages to cut from a corpus. By default each row is read whole."""
+    length: Annotated[int, Field(ge=4)] = 64
+    """The tokens in a passage."""
+
+    def texts(self, trial: Trial, fewest: int) -> tuple[list[list[int]], Array]:
+        """Each text's tokens, of which it needs `fewest`, and its group."""
+        if self.passages is None:
+            texts, groups = trial.model.encode(trial.data), trial.data["group"]
+            for origin, text in zip(trial.data.origins, texts, strict=True):
+                if len(text) < fewest:
+                    raise DataError(
+                        f"{origin}: {len(text)} tokens, and this measure needs {fewest}"
+                    )
+        else:
+            cut = passages(trial, self.passages, self.length)
+            texts, groups = cut.prompts, cut.groups
+        return self.ordered(trial, texts), groups
+
+
+class GeometryParams(TextParams):
+    first_token: Literal["skip", "keep"] = "skip"
+    """The first token's state is unlike the rest, and often a hundred times as long."""
+    final_norm: bool = False
+    """Whether the last layer is read after the final norm, as `hidden_states` has it."""
+
+    def states(self, trial: Trial, fewest: int) -> tuple[Iterator[Array], Array]:
+        """Each text's states, of which it needs `fewest`, and its group."""
+        start = int(self.first_token == "skip")
+        texts, groups = self.texts(trial, start + fewest)
+        return (each[start:] for each in token_states(trial.model, texts, self.final_norm)), groups
+
+
+def token_states(model: Model, texts: list[list[int]], normed: bool = False) -> Iterator[Array]:
+    """Each text's states in turn, (tokens, layers, width). Only a few texts' are held at a time."""
+
+    def norm_last(states: Tensor, _rows: Rows) -> Tensor:
+        states[:, -1] = model.network.final_norm(states[:, -1])
+        return states
+
+    read = Read(range(model.shape.depth), slice(None), reduce=norm_last if normed else None)
+    lengths = np.array([len(text) for text in texts])
+    for part in split_evenly(np.arange(len(texts)), lengths.cumsum(), TOKENS_AT_ONCE):
+        states = model.capture([texts[index] for index in part], read)
+        yield from np.split(states, lengths[part].cumsum()[:-1])

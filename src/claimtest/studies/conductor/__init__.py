@@ -1,0 +1,1 @@
+"""The conductor report: the residual stream's tail, and scaffold training."""

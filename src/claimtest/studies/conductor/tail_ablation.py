@@ -1,0 +1,48 @@
+"""Which part of the last block's output the prediction needs: the top three, or the tail."""
+
+from claimtest.engine.model import Model
+from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.spec.tokens import Indices
+from claimtest.stats.estimates import Array, mean
+from claimtest.studies.conductor import tail
+
+
+@Measure(
+    "tail-ablation",
+    tail.TailParams,
+    {
+        "loss_intact": Stat("Next-token cross-entropy, in nats."),
+        "loss_tail_only": Stat("The loss without the top three components."),
+        "loss_visible_only": Stat("The loss with the top three components alone."),
+        "visible_lead": Stat("The tail's loss less the top three's.", none=0),
+    },
+    effect="visible_lead",
+    audits=["first-position"],
+    scales=tail.SCALES,
+)
+def tail_ablation(trial: Trial, params: tail.TailParams) -> Result:
+    """Keep the mean and one part of the last block's output, and read the model's loss."""
+    model = trial.model
+    cut, [states] = tail.passage_states(trial, params, model.layers("last"))
+    centre, axes = tail.components(states)
+    top, states = axes[: tail.VISIBLE], states[:, :-1]
+    visible = (states - centre) @ top.T @ top
+    targets = cut.tokens[:, -states.shape[1] :]
+    intact, tail_only, visible_only = (
+        _passage_losses(model, kept.astype(states.dtype), targets)
+        for kept in (states, states - visible, centre + visible)
+    )
+    losses = {
+        "loss_intact": intact,
+        "loss_tail_only": tail_only,
+        "loss_visible_only": visible_only,
+        "visible_lead": tail_only - visible_only,
+    }
+    statistics = {name: mean(values, cut.groups) for name, values in losses.items()}
+    return Result(statistics, notes=tail.size_notes(trial, cut))
+
+
+def _passage_losses(model: Model, states: Array, targets: Indices) -> Array:
+    from claimtest.studies.conductor.engine.scaffolding import token_losses
+
+    return token_losses(model.network, states, targets).mean(axis=1)

@@ -1,0 +1,1 @@
+"""The paper's work on tensors. It is imported only when a result is missing."""

@@ -1,0 +1,1 @@
+"""The paper's measures of paths, margins and readbacks."""

@@ -1,0 +1,1 @@
+"""Prompt sets after the paper's designs, in other words."""

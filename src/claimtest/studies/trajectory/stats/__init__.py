@@ -1,0 +1,1 @@
+"""Clusters, distances and forests, as the paper uses them."""

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from claimtest.data.table import Table
+from claimtest.errors import DataError
+from claimtest.measures.probe import control_labels
+from planted import measure, planted_model, verdict
+
+ROWS = np.arange(80)
+TABLE = Table.of(
+    "t",
+    [
+        {"prompt": f"row {n} w{n // 2 % 10}", "mood": n % 2, "value": n % 7, "group": n // 2}
+        for n in ROWS
+    ],
+)
+
+
+def model(signal, table=TABLE):
+    """`signal` lies along the first coordinates of layer 2, in noise."""
+    states = np.random.default_rng(0).standard_normal((len(table), 4, 12))
+    signal = np.reshape(signal, (len(table), -1))
+    states[:, 2, : signal.shape[1]] += 6 * signal
+    return planted_model(table, states)
+
+
+def test_a_planted_label_is_found_at_its_layer():
+    found = measure("probe", model(ROWS % 2), TABLE, label="Mood")
+    assert verdict(found, macro_f1={"above": 0.8}, selectivity={"above": 0.2}) == "supported"
+    assert found.notes == ["Layer 2 was chosen most often."]
+
+
+def test_noise_is_refuted():
+    found = measure("probe", model(0 * ROWS), TABLE, label="mood")
+    assert verdict(found, macro_f1={"above": 0.8}) == "refuted"
+
+
+def test_a_probe_that_only_remembers_words_is_not_selective():
+    words = ROWS // 2 % 10
+    table = TABLE.with_column("class", words < 5)
+    found = measure("probe", model(np.eye(10)[words] * 3), table)
+    assert [found.statistics[name].value for name in ("accuracy", "selectivity")] == [1, 0]
+    assert verdict(found, selectivity={"above": 0.3}) == "refuted"
+
+
+def test_a_split_is_honoured():
+    test = ROWS >= 60
+    table = TABLE.with_column("split", np.where(test, "test", "train"))
+    found = measure("probe", model(ROWS % 2 ^ test), table, label="mood").statistics["accuracy"]
+    assert (found.value, found.n) == (0, 10)
+
+
+def test_prompts_that_all_end_alike_get_a_control_label_each():
+    prompts, labels = [f"{n} Answer:" for n in range(8)], np.array(list("aaaaaabb"))
+    assert sorted(control_labels(prompts, labels, np.random.default_rng(0))) == list(labels)
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "cause"),
+    [
+        ("mood", ["a", ""] * 40, 't, row 2: "mood" is empty'),
+        ("mood", ["a"] * 80, "in every row"),
+        ("split", ["train"] * 80, "both train and test"),
+    ],
+)
+def test_unusable_columns_are_refused(column, values, cause):
+    with pytest.raises(DataError, match=cause):
+        measure("probe", model(ROWS), TABLE.with_column(column, values), label="mood")
+
+
+def test_a_planted_number_is_found_and_noise_is_not():
+    assert (
+        verdict(measure("numeric-probe", model(ROWS % 7), TABLE), r={"above": 0.9}) == "supported"
+    )
+    assert verdict(measure("numeric-probe", model(0 * ROWS), TABLE), r={"above": 0.9}) == "refuted"
+    with pytest.raises(DataError, match='t, row 1: "row 0 w0" is not a number'):
+        measure("numeric-probe", model(ROWS), TABLE, label="prompt")

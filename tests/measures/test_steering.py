@@ -1,0 +1,113 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import by_hand
+from by_hand import block, close, on_output
+from claimtest.errors import DataError, ModelError
+from claimtest.language.directions import DirectionParams, directions
+from claimtest.measures.base import MEASURES, Trial
+from claimtest.measures.steering import SteeringParams, response
+from planted import measure, plain_forward, verdict
+
+TABLE = by_hand.errands(**{"class": list("abbaabab")})
+MODEL = by_hand.gpt2(TABLE)
+VECTOR = np.random.default_rng(0).standard_normal(32).astype(np.float32)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(vectors):
+        np.save(tmp_path / "v.npy", vectors)
+        return tmp_path / "v.npy"
+
+    return save
+
+
+def shift(row, vector, places=lambda prompt: slice(len(prompt) - 1, None)):
+    def hooks(prompt, _):
+        return [on_output(block(4), lambda x, _: x[places(prompt)].add_(torch.tensor(vector)))]
+
+    return by_hand.score(MODEL, TABLE, row, hooks) - by_hand.score(MODEL, TABLE, row)
+
+
+def test_a_supplied_vector_matches_plain_hooks(saved):
+    found = measure("steering", MODEL, TABLE, vector=saved(VECTOR), dose=[1, -2], positions="1..3")
+    expected = [shift(row, -2 * VECTOR, lambda _: slice(1, 4)) for row in range(8)]
+    assert close(found.statistics["shift"], np.mean(expected))
+
+
+def test_each_row_is_steered_by_a_vector_fitted_without_it():
+    states = np.array([plain_forward(MODEL, ids)[0][-1, 4] for ids in MODEL.encode(TABLE)])
+    expected = []
+    for row in range(8):
+        others, classes = np.delete(states, row, axis=0), np.delete(TABLE["class"], row)
+        expected.append(shift(row, others[classes == "b"].mean(0) - others[classes == "a"].mean(0)))
+    found = measure("steering", MODEL, TABLE, toward="b", folds=8, dose=1)
+    assert close(found.statistics["shift"], np.mean(expected))
+
+
+def test_with_a_split_only_training_rows_make_the_vector():
+    table = TABLE.with_column("split", ["train"] * 2 + ["test"] * 6)
+    found, states = (
+        directions(Trial(MODEL, table), DirectionParams(), None),
+        MODEL.states(MODEL.encode(table)),
+    )
+    np.testing.assert_allclose(found.vectors[0].ravel(), states[0, 4] - states[1, 4], atol=1e-5)
+    assert list(found.rows) == [2, 3, 4, 5, 6, 7]
+
+
+def test_the_answers_own_direction_is_supported_and_its_opposite_refuted(saved):
+    table = TABLE.with_column("lead", ["Ann"] * 8).with_column("competitor", ["Bob"] * 8)
+    model = by_hand.gpt2(table)
+    lead, other = (model.head_rows(model.answer_ids(table, c))[0] for c in ("lead", "competitor"))
+    for sign, expected in (1, "supported"), (-1, "refuted"):
+        found = measure(
+            "steering", model, table, vector=saved(sign * (lead - other)), layers="last"
+        )
+        assert verdict(found, slope={"above": 0}, rising={"above": 0.5}) == expected
+
+
+@pytest.mark.parametrize("direction", ["random", "shuffled"])
+def test_controls_keep_the_length_and_are_the_same_drawn_together_or_apart(direction):
+    trial, params = Trial(MODEL, TABLE), SteeringParams(direction=direction, layers=[3, 5])
+    own, drawn = (
+        directions(trial, p, None).vectors[:1] for p in (SteeringParams(layers=[3, 5]), params)
+    )
+    np.testing.assert_allclose(np.linalg.norm(drawn, axis=-1), np.linalg.norm(own, axis=-1))
+    function = MEASURES["steering"].function
+    together = function(replace(trial, draws=3), params).draws["slope"]
+    apart = [function(replace(trial, draw=n), params).statistics["slope"].value for n in range(3)]
+    np.testing.assert_allclose(together, apart, atol=1e-5)
+    assert len(set(together)) == 3
+
+
+def test_a_random_vector_is_added_at_every_layer_as_a_supplied_one_is(saved):
+    params = SteeringParams(vector=saved(VECTOR), layers=[3, 5], direction="random")
+    early, late = directions(Trial(MODEL, TABLE), params, VECTOR[None]).vectors[0, 0, :, 0]
+    np.testing.assert_array_equal(early, late)
+    assert not np.allclose(early, VECTOR)
+
+
+def test_the_response_of_two_known_curves():
+    shifts = np.array([[-2, 1], [0, 0], [2, 1]])
+    found = response(np.array([-1, 0, 1]), shifts, np.array([-1, 1]), np.arange(2))
+    values = {name: estimate.value for name, estimate in found.items()}
+    assert values == {
+        "shift": 1.5,
+        "slope": 1,
+        "rising": 0.5,
+        "won_over": 0.5,
+        "logit_difference": 0,
+    }
+
+
+def test_a_vector_or_class_that_does_not_fit_is_refused(saved):
+    with pytest.raises(ModelError, match="width 768, and tiny-gpt2 has 32"):
+        measure("steering", MODEL, TABLE, vector=saved(np.ones(768)))
+    with pytest.raises(DataError, match="the file holds 2"):
+        measure("steering", MODEL, TABLE, vector=saved(np.ones((2, 32))))
+    with pytest.raises(DataError, match='unknown class "c"'):
+        measure("steering", MODEL, TABLE, toward="c")
