@@ -70,6 +70,8 @@ def test_in_a_helper_that_no_import_statement_names(value, reach):
     [
         ("n1.dat", 'int(open(f"lib/n{1}.dat").read())'),
         ("n.safetensors", 'load_file(Path("lib") / "n.safetensors")["n"][0]'),
+        ("n3.safetensors", 'load_file(f"lib/n{3}.safetensors")["n"][0]'),
+        ("n4.safetensors", 'load_file("lib/n%d.safetensors" % 4)["n"][0]'),
         (
             "n2.dat",
             'ThreadPoolExecutor().submit(lambda: int(open(f"lib/n{2}.dat").read())).result()',
@@ -81,6 +83,12 @@ def test_in_a_file_that_the_measure_opens_for_itself(value, name, reach):
         tensors = save({"n": np.array([number])})
         Path("lib", name).write_bytes(tensors if "tensors" in name else b"%d" % number)
         assert value(reach) == number
+
+
+def test_in_a_file_too_large_to_hash(value):
+    for number in 1, 2:
+        Path("lib/large.dat").write_bytes(bytes([number]) * (2**24 + 1))
+        assert value('Path("lib/large.dat").read_bytes()[-1]') == number
 
 
 def test_in_a_folder_that_the_measure_lists(value):

@@ -2,7 +2,7 @@
 
 A loader may keep what it read for the next measure, so a result depends on all that its
 workspace's code has read in this process. Reads that Python cannot see, on import or by compiled
-code, are covered by the files whose names that code spells out.
+code, are covered by the files whose names, or kinds, that code spells out.
 """
 
 import ast
@@ -18,6 +18,8 @@ from typing import Any
 from claimtest.code_digests import PACKAGE, files_under, is_library, modules_behind, workspace_of
 from claimtest.digests import digest, path_digest
 from claimtest.store import Store
+
+_LARGE = 2**24
 
 # By workspace: the state of each file and folder when it was last read, and the files written.
 _read: dict[Path, dict[str, str | None]] = defaultdict(dict)
@@ -82,7 +84,10 @@ def _home(file: str) -> Path | None:
 
 
 def _named(file: Path, home: Path) -> list[str]:
-    """The files, anywhere in the workspace, whose names are strings in the measure's code."""
+    """The files, anywhere in the workspace, whose names are strings in the measure's code.
+
+    A string that names none may be part of a computed name, and stands for all with its suffix.
+    """
     strings = {
         node.value
         for module in modules_behind([file])
@@ -90,17 +95,25 @@ def _named(file: Path, home: Path) -> list[str]:
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     }
     names = {Path(text).name for text in strings}
-    inside = [each for each in files_under(home) if each.name in names]
+    present = list(files_under(home))
+    parts = names - {each.name for each in present}
+    suffixes = {Path(f"_{part}").suffix for part in parts} - {""}
+    inside = [each for each in present if each.name in names or each.suffix in suffixes]
     direct = [each for text in strings for each in (text, file.parent / text)]
     found = (os.path.realpath(each) for each in (*inside, *direct) if os.path.isfile(each))  # noqa: PTH113
     return [name for name in found if not name.endswith(".py")]
 
 
 def _state(name: str) -> str | None:
-    """A hash of a file's content, or of the names in a folder. None if it cannot be read."""
+    """A hash of a file's content, a large file's times, or the names in a folder.
+
+    None if it cannot be read.
+    """
     try:
         if (path := Path(name)).is_dir():
             return digest(sorted({each.name for each in path.iterdir()} - {"__pycache__"}))
+        if (status := path.stat()).st_size > _LARGE:
+            return digest(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         return path_digest(path) if path.is_file() else None
     except OSError:
         return None
