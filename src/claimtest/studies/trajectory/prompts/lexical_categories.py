@@ -8,13 +8,25 @@ from claimtest.studies.trajectory.prompts.generated import Design, GeneratedSet,
 from claimtest.studies.trajectory.prompts.lexical_wordings import balanced_template, paper_template
 
 MEMBERS = 4
+# A chat reply has no space before it, and few words are one token that way. So the lists are long.
 CATEGORIES = {
     "color": ("Blue", "Green", "Yellow", "Red", "Black", "White", "Purple"),
-    "animal": ("Dog", "Horse", "Cat", "Bear", "Wolf", "Fox", "Lion"),
-    "fruit": ("Apple", "Cherry", "Berry", "Lemon", "Fig", "Peach", "Banana", "Grape"),
-    "metal": ("Iron", "Steel", "Lead", "Tin", "Copper", "Nickel", "Aluminum"),
-    "furniture": ("Table", "Chair", "Bed", "Bench", "Desk", "Cabinet"),
-    "vehicle": ("Car", "Bus", "Train", "Ship", "Boat", "Truck"),
+    "animal": ("Dog", "Horse", "Cat", "Bear", "Wolf", "Fox", "Lion", "Bird", "Fish"),
+    "fruit": (
+        "Apple",
+        "Cherry",
+        "Berry",
+        "Lemon",
+        "Fig",
+        "Peach",
+        "Banana",
+        "Grape",
+        "Pear",
+        "Date",
+    ),
+    "metal": ("Iron", "Steel", "Lead", "Tin", "Copper", "Nickel", "Aluminum", "Gold", "Silver"),
+    "furniture": ("Table", "Chair", "Bed", "Bench", "Desk", "Cabinet", "Counter", "Stand"),
+    "vehicle": ("Car", "Bus", "Train", "Ship", "Boat", "Truck", "Van", "Plane"),
     "country": ("France", "Japan", "Canada", "Spain", "India", "Italy"),
 }
 # The paper lists one word under two categories, which gives some problems two valid answers.
