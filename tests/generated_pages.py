@@ -38,8 +38,9 @@ the [interventions at full scale](../reports/recorded/full-scale/evidence.md) on
 conductor report's [geometry on a novel](../reports/recorded/novel/evidence.md) (Jane Austen's
 *Mansfield Park* and *Emma*, which are not included).
 
-The conductor rows, apart from the tour's, and the literature rows on SmolLM2 and Pythia were recorded
-with release 0.1.0, whose intervals [differ](../CHANGELOG.md). Each row names its release."""
+The conductor rows, apart from the tour's, and the literature rows on SmolLM2 and Pythia were
+recorded with release 0.1.0, whose intervals [differ](../CHANGELOG.md). Each row names its
+release."""
 
 
 def cell(text):
