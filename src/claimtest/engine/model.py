@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
@@ -180,7 +180,16 @@ def request(scale: Scale, models: Sequence[Model]) -> Request:
             words = model.single_tokens(words, chat)
         return list(words)
 
-    return Request(scale, partial(single, False), partial(single, "if-available"))
+    def ordinary() -> list[int]:
+        return reduce(np.intersect1d, (each.remember(_ordinary) for each in models)).tolist()
+
+    return Request(scale, partial(single, False), partial(single, "if-available"), ordinary)
+
+
+def _ordinary(model: Model) -> Indices:
+    tokenizer = model.tokenizer
+    special = [*tokenizer.all_special_ids, *tokenizer.added_tokens_decoder]
+    return np.setdiff1d(np.arange(min(len(tokenizer), model.shape.vocabulary)), special)
 
 
 def _units(model: Model, site: Site) -> list[int]:

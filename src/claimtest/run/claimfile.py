@@ -11,7 +11,7 @@ from claimtest.data.source import SETS
 from claimtest.errors import FileError, shown, unknown
 from claimtest.measures.base import MEASURES, Measure
 from claimtest.run import derived
-from claimtest.run.setup import Setup
+from claimtest.run.setup import KINDS, NO_KIND, Setup
 from claimtest.run.workspace import Workspace
 from claimtest.spec.audit import Audit
 from claimtest.spec.claim import Claim, Override, Sweep, spell_out_data, spell_out_measure
@@ -132,10 +132,10 @@ class _Checker:
             found.append((("measure", "name"), unknown("measure", name, MEASURES)))
         if "set" in setup.data and str(setup.data["set"]) not in SETS:
             found.append((("data", "set"), unknown("data set", setup.data["set"], SETS)))
-        elif "set" in setup.data or "file" in setup.data:
+        elif setup.data.keys() & KINDS:
             parts.append(("data", *setup.source))
         elif "data" in self.raw:
-            found.append((("data",), 'data: name a built-in "set" or a "file"'))
+            found.append((("data",), NO_KIND))
         for key, model, value in parts:
             try:
                 context = {"folder": self.document.path.parent}

@@ -11,6 +11,10 @@ from claimtest.measures.base import MEASURES, Measure
 from claimtest.spec.claim import Claim, Override, Settings, Sweep, spell_out_data
 from claimtest.spec.fields import Scale
 
+KINDS = ("set", "file")
+"""The keys under `data` that say where the rows come from."""
+NO_KIND = 'data: name a built-in "set" or a "file"'
+
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Settings:
     """`base` with `changes` laid over it, nested mappings key by key."""
