@@ -154,4 +154,7 @@ def _files_named(
             ends = range(1, len(parts) + 1)
             stems += [root.joinpath(*parts[:end]) for root in roots for end in ends]
     candidates = [path for stem in stems for path in (Path(f"{stem}.py"), stem / "__init__.py")]
+    # The sites register themselves, so nothing imports their files by name.
+    if any(stem.is_relative_to(sites := PACKAGE / "models/sites") for stem in stems):
+        candidates += sites.glob("*.py")
     return [path for path in candidates if path.is_file()]

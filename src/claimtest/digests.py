@@ -36,12 +36,12 @@ def _pieces(value: object) -> Iterator[bytes | memoryview]:
     elif isinstance(value, Mapping):
         yield b"mapping"
         yield from _pieces(sorted(value.items(), key=lambda item: str(item[0])))
-    elif isinstance(value, BaseModel):
-        yield from _pieces(dict(value))
     elif isinstance(value, Path):
         yield path_digest(value).encode()
-    elif hasattr(value, "content"):
-        yield from _pieces(value.content())
+    elif hasattr(type(value), "content"):
+        yield from _pieces(value.content())  # type: ignore[attr-defined]
+    elif isinstance(value, BaseModel):
+        yield from _pieces(dict(value) | (value.__pydantic_private__ or {}))
     else:
         raise TypeError(f"cannot key a stored result on a {type(value).__name__}")
 

@@ -27,8 +27,8 @@ class Registry(Mapping[str, T], Ordered):
     """A mapping that first imports every module of `packages` and of the studies, so that no list
     of them is kept. Its names come in order: the workspace's, the general ones, each study's."""
 
-    def __init__(self, *packages: str) -> None:
-        self._packages = (*packages, STUDIES)
+    def __init__(self, *packages: str, studies: bool = True) -> None:
+        self._packages = (*packages, *[STUDIES] * studies)
         self._entries: dict[str, T] = {}
         self._shipped: dict[str, str] = {}
         self._replaced: set[str] = set()

@@ -13,7 +13,7 @@ import claimtest
 from checks.architectures import PROMPTS, outcome, stock_model
 from checks.tiny_configs import tiny_settings
 from claimtest.engine.requests import Edit, Intervention, Read
-from claimtest.engine.tree import cases, passes
+from claimtest.engine.tree import branches, passes
 from claimtest.errors import ModelError
 from planted import architecture, plain_forward, tiny_model
 from small_claims import small_claim, write_errands
@@ -151,7 +151,7 @@ def test_any_failed_allocation_shrinks_the_packs_for_good(error, monkeypatch):
             raise error
         return read_states(network, layout, *args)
 
-    for module in passes, cases:
+    for module in passes, branches:
         monkeypatch.setattr(module, "read_states", cramped)
     for _ in range(2):
         failures.clear()

@@ -70,7 +70,7 @@ class Model:
         return self.runtime.network(self.weights.digest, self._load)
 
     def _load(self) -> Network:
-        from claimtest.engine.tree.admission import admit
+        from claimtest.engine.admission import admit
         from claimtest.models.loading import explaining
 
         network = self.weights.load()
@@ -139,8 +139,9 @@ class Model:
         return list(words) if self.card.random else self.remember(_single_tokens, words, chat)
 
     def units(self, site: Site) -> list[int]:
-        """How many of a site each block has: its heads, or else 1 or 0. Stored."""
-        return self.remember(_units, site)
+        """How many of a site each block has: its heads or neurons, or else 1 or 0. Stored."""
+        key = "units", self.weights.digest, site
+        return self.runtime.once(key, lambda: self.remember(_units, site))
 
     def states(
         self, prompts: Sequence[Tokens], *, normed_last: bool = False
@@ -159,7 +160,7 @@ class Model:
 
     def capture(self, prompts: Sequence[Tokens], read: Read) -> NDArray[Any]:
         """What `read` names: (rows, layers, width), prompt by prompt. Not stored."""
-        from claimtest.engine.tree.passes import capture
+        from claimtest.engine.executors import capture
 
         return capture(self.network, prompts, read)
 
@@ -167,7 +168,7 @@ class Model:
         self, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
     ) -> list[NDArray[Any]]:
         """What `read` names under each intervention, case by case. Not stored."""
-        from claimtest.engine.tree.edits import intervene
+        from claimtest.engine.executors import intervene
 
         return intervene(self.network, prompts, interventions, read)
 

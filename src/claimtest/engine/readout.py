@@ -1,58 +1,57 @@
-"""What a model would predict from states, through its own final norm and head.
-
-Each function takes states (rows, layers, width), as a `Read.reduce` is given them.
-"""
+"""What a model would predict from states, through its own final norm and head."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from claimtest.models.hooks import on_output
 from claimtest.models.network import Network
-from claimtest.spec.tokens import Indices
 
 CHUNK = 2**24
 """The most logits held at a time."""
 
 
-def log_odds(network: Network, states: Tensor, pairs: Indices) -> Tensor:
-    """log p(first token) - log p(second) for each row's pair: (rows, layers).
-
-    A negative id leaves a term out. If none is, the normaliser cancels and only these tokens'
-    rows of the head are needed.
-    """
-    present = torch.as_tensor(pairs >= 0, device=states.device)
-    tokens, columns = None, pairs.clip(0)
-    if present.all():
-        distinct, columns = np.unique(pairs, return_inverse=True)
-        tokens = distinct.tolist()
-    index = torch.as_tensor(columns, device=states.device)
-
-    def odds(logits: Tensor, rows: slice) -> Tensor:
-        terms = logits.log_softmax(dim=-1).gather(1, index[rows]).where(present[rows], 0)
-        return terms[:, 0] - terms[:, 1]
-
-    return _over_logits(network, states, odds, tokens)
-
-
-def top_tokens(network: Network, states: Tensor) -> Tensor:
-    """The likeliest next token: (rows, layers)."""
-    return _over_logits(network, states, lambda logits, _rows: logits.argmax(dim=-1))
-
-
-def _over_logits(
+def over_logits(
     network: Network,
     states: Tensor,
     summary: Callable[[Tensor, slice], Tensor],
     tokens: list[int] | None = None,
+    scale_of: Tensor | None = None,
 ) -> Tensor:
+    """What `summary` makes of the logits of last-block states (rows, width), a few rows at a time.
+
+    It is told which rows it has. `tokens` limits the logits to those columns. With `scale_of`, the
+    final norm divides by the size of those states, and not by that of the ones read out.
+    """
     size = max(1, CHUNK // (len(tokens) if tokens else network.config.vocab_size))
-    chunks = [slice(start, start + size) for start in range(0, len(states), size)]
     dtype = torch.promote_types(states.dtype, torch.float32)
 
-    def read(layer: Tensor, rows: slice) -> Tensor:
-        return summary(network.logits(layer[rows], tokens).to(states.device, dtype), rows)
+    def read(rows: slice) -> Tensor:
+        with ExitStack() as stack:
+            if scale_of is not None:
+                stack.enter_context(_rescaling(network.final_norm, states[rows], scale_of[rows]))
+            logits = network.logits(states[rows], tokens)
+        return summary(logits.to(states.device, dtype), rows)
 
-    layers = [torch.cat([read(layer, rows) for rows in chunks]) for layer in states.unbind(dim=1)]
-    return torch.stack(layers, dim=1)
+    return torch.cat([read(slice(start, start + size)) for start in range(0, len(states), size)])
+
+
+def _rescaling(norm: Any, states: Tensor, others: Tensor) -> AbstractContextManager[object]:
+    """A norm is gain * x / size(x) + bias, so its output less the bias only needs rescaling."""
+    nothing = torch.zeros_like(states[:1])
+    bias = norm(nothing)
+    centres = bool((norm(nothing + 1) - bias).abs().max() < 1e-2)
+    eps = getattr(norm, "eps", None) or getattr(norm, "variance_epsilon", 0.0)
+
+    def size(x: Tensor) -> Tensor:
+        x = x.to(torch.promote_types(x.dtype, torch.float32))
+        centred = x - x.mean(dim=-1, keepdim=True) if centres else x
+        return (centred.square().mean(dim=-1, keepdim=True) + eps).sqrt()
+
+    ratio = (size(states) / size(others))[:, None]
+    return on_output(
+        norm, lambda normed: ((normed - bias) * ratio.to(bias.device) + bias).to(normed)
+    )

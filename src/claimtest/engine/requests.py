@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from claimtest.errors import ModelError
 from claimtest.spec.layers import Site
@@ -15,8 +16,10 @@ from claimtest.spec.tokens import Indices
 if TYPE_CHECKING:
     from torch import Tensor
 
-Positions = int | slice | Sequence[Sequence[int]]
-"""One position or a slice, as Python indexes a prompt's tokens, or a list for each prompt."""
+Mask = NDArray[np.bool_]
+"""Some tokens of each prompt: (prompts, longest)."""
+Positions = int | slice | Sequence[Sequence[int]] | Mask
+"""A position or a slice, as Python indexes a prompt's tokens; a list for each prompt; a mask."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,11 @@ class Edit:
     positions: Positions = -1
     site: Site = "block"
 
+    @property
+    def start(self) -> int:
+        """The first block that must run again. An edit of a block's output needs only that."""
+        return self.block + (self.site == "block")
+
 
 @dataclass(frozen=True)
 class Intervention:
@@ -67,6 +75,9 @@ class Intervention:
 
 def select_rows(positions: Positions, prompts: Indices, lengths: Indices) -> Rows:
     """The rows that `positions` names, case by case. `prompts` gives each case's prompt."""
+    if isinstance(positions, np.ndarray) and positions.dtype == bool:
+        case, position = positions[prompts].nonzero()
+        return Rows(case, prompts[case], position)
     if isinstance(positions, int):
         counts, position = np.ones(len(prompts), np.intp), np.full(len(prompts), positions)
     else:

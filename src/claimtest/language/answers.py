@@ -123,12 +123,21 @@ def row_finder(positions: Sequence[Sequence[int]]) -> Callable[[Rows], Indices]:
 
 
 def _read(model: Model, scored: list[range], pairs: Indices, layers: list[int]) -> Read:
-    from claimtest.engine.readout import log_odds
+    from claimtest.engine.readout import over_logits
 
     find = row_finder(scored)
 
     def score(states: Tensor, rows: Rows) -> Tensor:
-        return log_odds(model.network, states, pairs[find(rows)])
+        own = states.new_tensor(pairs[find(rows)]).long()
+
+        def odds(logits: Tensor, part: slice) -> Tensor:
+            terms = logits.log_softmax(dim=-1).gather(1, own[part].clip(0)).where(own[part] >= 0, 0)
+            return terms[:, 0] - terms[:, 1]
+
+        found = states.new_empty(states.shape[:2])
+        for at in range(len(layers)):
+            found[:, at] = over_logits(model.network, states[:, at], odds)
+        return found
 
     return Read(layers, scored, reduce=score)
 

@@ -12,9 +12,9 @@ from claimtest.engine import changes
 from claimtest.errors import DataError, ModelError, Undecidable, shown, unknown
 from claimtest.language.answers import Answers
 from claimtest.language.controls import codes_of, shuffled_rows
-from claimtest.language.labels import given_split, labels_in
+from claimtest.language.labels import labels_in
 from claimtest.language.positions import PositionParams
-from claimtest.language.splits import halves_of
+from claimtest.language.splits import given_split, halves_of
 from claimtest.language.trial import Trial
 from claimtest.models.vector_files import read_vectors
 from claimtest.spec.fields import InputPath, Text

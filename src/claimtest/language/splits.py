@@ -8,12 +8,15 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from claimtest.errors import Undecidable
+from claimtest.data.records import column_name
+from claimtest.data.table import Table
+from claimtest.errors import DataError, Undecidable
 from claimtest.language import controls
 from claimtest.language.trial import Params, Trial
+from claimtest.spec.fields import Text
 from claimtest.stats.estimates import Array
 from claimtest.stats.folds import Fold, grouped_folds, unseen_folds
-from claimtest.stats.refits import Halves
+from claimtest.stats.refits import NO_HALVES, Halves
 
 
 class FoldParams(Params):
@@ -21,7 +24,51 @@ class FoldParams(Params):
     """How many blocks the groups are dealt into."""
 
 
-class ValidationParams(FoldParams):
+class Split(FoldParams):
+    """Which rows a part is fitted on, and which it is then tried on."""
+
+    hold_out: Text = "group"
+    """A column whose value a test row shares with no training row. Its group is always held out."""
+
+    def of(self, trial: Trial, rows: Array | None = None, *, given: bool = True) -> list[Fold]:
+        """The folds of `rows`, or of all. If `given`, they keep to any `split` column's sides."""
+        data, rng = trial.data, trial.rng("folds")
+        rows = np.arange(len(data)) if rows is None else rows
+        sides, groups = given_split(data) if given else None, data["group"][rows]
+        if self.hold_out != "group":
+            folds = unseen_folds(self.units(data)[rows], groups, self.folds, rng)
+        elif sides is None:
+            folds = grouped_folds(groups, self.folds, rng)
+        else:
+            folds = [Fold(np.arange(len(rows)), np.arange(len(rows)))]
+        folds = [fold.among(rows) for fold in folds]
+        if sides is None:
+            return folds
+        kept = [
+            Fold(np.intersect1d(fold.train, sides.train), test)
+            for fold in folds
+            if len(test := np.intersect1d(fold.test, sides.test))
+        ]
+        if not kept or not all(len(fold.train) for fold in kept):
+            raise Undecidable(f"The split leaves no other {self.hold_out} to fit on.")
+        return kept
+
+    def units(self, data: Table) -> Array:
+        """Each row's value of what is held out."""
+        return controls.column(data, column_name(self.hold_out)).astype(str)
+
+
+def given_split(data: Table) -> Fold | None:
+    """The data's own training and test rows, if it has a `split` column."""
+    if "split" not in data:
+        return None
+    test = data["split"] == "test"
+    if test.all() or not test.any():
+        raise DataError(f"{data.name}: the split needs both train and test rows")
+    return Fold(np.flatnonzero(~test), np.flatnonzero(test))
+
+
+class ValidationParams(Split):
     hold_out: Literal["group", "wording", "template"] = "group"
     """What a test row shares with no training row. Its group is always held out."""
     labels: Literal["real", "shuffled", "template-map"] = "real"
@@ -33,7 +80,7 @@ class ValidationParams(FoldParams):
 def halves_of(trial: Trial, folds: list[Fold], classes: Array | None = None) -> Halves:
     """The refits that give a fit's error. An audit that ranks many variants needs none."""
     if trial.draws:
-        return Halves([], 0)
+        return NO_HALVES
     return Halves.of(folds, trial.data["group"], trial.rng("halves"), classes)
 
 
@@ -51,13 +98,7 @@ class Validation:
 
     @cached_property
     def folds(self) -> list[Fold]:
-        count, rng = self.params.folds, self.trial.rng("folds")
-        groups = self.trial.data["group"][self.rows]
-        if self.params.hold_out == "group":
-            folds = grouped_folds(groups, count, rng)
-        else:
-            folds = unseen_folds(self.held_units[self.rows], groups, count, rng)
-        return [fold.among(self.rows) for fold in folds]
+        return self.params.of(self.trial, self.rows, given=False)
 
     def class_codes(self, classes: Array) -> Array:
         """Each row's class as a number, in each labelling: (rows, draws)."""
@@ -70,11 +111,6 @@ class Validation:
         return self.labellings(controls.codes_of(classes), controls.remapped_classes)
 
     @cached_property
-    def held_units(self) -> Array:
-        """Each row's group, wording or template: whichever is held out."""
-        return controls.column(self.trial.data, self.params.hold_out).astype(str)
-
-    @cached_property
     def templates(self) -> Array:
         return controls.codes_of(controls.column(self.trial.data, "template"))
 
@@ -83,11 +119,10 @@ class Validation:
         trial, rows = self.trial, self.rows
         if self.params.labels == "real":
             return values[:, None]
-        draws = range(trial.draws) if trial.draws else [trial.draw]
-        labellings = np.repeat(values[:, None], len(draws), axis=1)
+        rngs = trial.variations("labels")
+        labellings = np.repeat(values[:, None], len(rngs), axis=1)
         used, groups = values[rows], controls.codes_of(trial.data["group"][rows])
-        for place, draw in enumerate(draws):
-            rng = trial.variation("labels", draw)
+        for place, rng in enumerate(rngs):
             if self.params.labels == "shuffled":
                 labellings[rows, place] = used[controls.shuffled_rows(used, groups, rng)]
             else:

@@ -41,6 +41,10 @@ class Trial:
         number = self.draw if draw is None else draw
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), 1 + number])
 
+    def variations(self, purpose: str) -> list[np.random.Generator]:
+        """`variation` for each draw that the runner wants: all at once, or else this one."""
+        return [self.variation(purpose, draw) for draw in range(self.draws) or [self.draw]]
+
     def on(self, source: DataSource) -> Self:
         """The same trial on other data."""
         data = source.load(request(self.scale, [self.model]))

@@ -16,10 +16,9 @@ from claimtest.engine.requests import Rows
 from claimtest.language import replacing
 from claimtest.language.answers import COLUMNS, Answers
 from claimtest.language.components import Circuit, ComponentParams
-from claimtest.language.labels import given_split
 from claimtest.language.means import Means, weights_of
 from claimtest.language.positions import Positions, locate
-from claimtest.language.splits import halves_of
+from claimtest.language.splits import given_split, halves_of
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.logit_difference import accuracy
 from claimtest.measures.score_curves import sorted_scores

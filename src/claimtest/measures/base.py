@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from claimtest.code_digests import source_digest
+from claimtest.data.table import Table
 from claimtest.file_reads import listen
 from claimtest.language.trial import Params, Trial
 from claimtest.registry import Registry
 from claimtest.spec.fields import Scale
 from claimtest.spec.figures import Figure
-from claimtest.stats.estimates import Estimate
+from claimtest.stats.estimates import Array, Estimate
 
 __all__ = ["MEASURES", "Measure", "Params", "Result", "Stat", "Trial"]
 
@@ -24,8 +25,19 @@ class Result:
     draws: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """A measure that can compute all `trial.draws` variants at once returns their values here.
     Otherwise it is run again for each draw."""
+    rows: Mapping[str, Array] = field(default_factory=dict)
+    """Each prompt's own values, by column, as `per_row` makes them."""
+    map: Mapping[str, Array] = field(default_factory=dict)
+    """For each cell of a map, its value on each of `rows`."""
+    senses: Mapping[str, float] = field(default_factory=dict)
+    """1 for a statistic that rises with the measure's `effect`, and -1 for one that falls."""
     random: bool = False
     """Set by the runner: whether the measure asked which draw it is."""
+
+
+def per_row(data: Table, **values: Array) -> dict[str, Array]:
+    """For `Result.rows`. The first of `values` is the one that `rows above V` speaks of."""
+    return {"prompt": data["prompt"], "group": data["group"], **values}
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,22 @@
 """How many of the model's next-token predictions outlive the loss of one block."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Edit, Intervention, Read
+from claimtest.engine.requests import Edit, Intervention, Read, Rows
 from claimtest.language.layer_curves import by_layer
 from claimtest.measures.ablation import skip
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.texts import TextParams
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, bounded, mean, of_means, undefined
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 
 class DeletionParams(TextParams):
@@ -19,10 +26,13 @@ class DeletionParams(TextParams):
 
 def predictions(model: Model, texts: list[list[int]], blocks: list[int]) -> Array:
     """The likeliest token after each token: with no block skipped, then with each of `blocks`."""
-    from claimtest.engine.readout import top_tokens
+    from claimtest.engine.readout import over_logits
 
-    every, last = slice(None), model.shape.depth - 1
-    read = Read([last], every, reduce=lambda states, _rows: top_tokens(model.network, states)[:, 0])
+    def top(states: Tensor, _rows: Rows) -> Tensor:
+        return over_logits(model.network, states[:, 0], lambda logits, _: logits.argmax(dim=-1))
+
+    every = slice(None)
+    read = Read([model.shape.depth - 1], every, reduce=top)
     skips = [Intervention([Edit(block, skip, every)]) for block in blocks]
     return np.array(model.intervene(texts, [Intervention([]), *skips], read))
 

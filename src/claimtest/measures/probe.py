@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from claimtest.errors import Undecidable
-from claimtest.language.labels import given_split, labels_in
+from claimtest.language.labels import labels_in
 from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.probing import CLASSIFICATION, Probe, Probed, ProbeParams
@@ -30,18 +30,7 @@ class SplitProbe(Probe):
 
     @cached_property
     def folds(self) -> list[Fold]:
-        if (split := given_split(self.trial.data)) is None:
-            return super().folds
-        folds = [Fold(self.rows, self.rows)] if self.params.hold_out == "group" else super().folds
-        kept = [
-            Fold(np.intersect1d(fold.train, split.train), np.intersect1d(fold.test, split.test))
-            for fold in folds
-        ]
-        if not (scored := [f for f in kept if len(f.test)]) or not all(
-            len(f.train) for f in scored
-        ):
-            raise Undecidable(f"The split leaves no other {self.params.hold_out} to fit on.")
-        return scored
+        return self.params.of(self.trial, self.rows)
 
 
 def layer_states(trial: Trial, params: LayerProbeParams) -> dict[str, Array]:

@@ -171,7 +171,7 @@ class Probe(Validation):
 
     def _inner_folds(self, rows: Array) -> list[Fold]:
         """Candidates compete on what the outer folds hold out, using training rows alone."""
-        units = self.held_units[rows]
+        units = self.params.units(self.trial.data)[rows]
         folds = grouped_folds(units, INNER_FOLDS, self.trial.rng("inner folds"))
         return [fold.among(rows) for fold in folds]
 

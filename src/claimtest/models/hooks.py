@@ -55,6 +55,16 @@ def on_call(
 
 
 @contextmanager
+def setting(owner: object, name: str, value: object) -> Iterator[None]:
+    previous = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, previous)
+
+
+@contextmanager
 def standing_in(module: nn.Module, forward: Callable[..., Any]) -> Iterator[None]:
     """Run `forward` in place of the module's own. Its hooks still fire."""
     previous = vars(module).get("forward")

@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cached_property
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from claimtest.errors import ModelError, unknown
-from claimtest.models.anatomy import Joint, dissect
-from claimtest.models.hooks import Watcher, first_input, on_input, on_output, standing_in
-from claimtest.models.precision import HALF, forbid_shortcuts, in_float32
-from claimtest.spec.evidence import LAYOUTS, Layout
+from claimtest.models.anatomy import dissect
+from claimtest.models.head_inputs import EAGER
+from claimtest.models.hooks import Watcher, first_input, setting, standing_in
+from claimtest.models.precision import HALF, agree, forbid_shortcuts, in_float32
+from claimtest.models.sites.base import SITES, Joint
+from claimtest.models.sites.heads import INPUTS
+from claimtest.spec.evidence import Layout
 from claimtest.spec.layers import Site
 
-_SITES = {
-    "block": "",
-    "heads": "no attention heads",
-    "attention": "no attention and MLP whose outputs add up to the block's step",
-    "mlp": "no MLP and attention whose outputs add up to the block's step",
-}
+_INSIDE_ATTENTION = {*INPUTS, "pattern"}
 
 
 class Network:
@@ -40,55 +39,74 @@ class Network:
         with in_float32(self.half), self._exactly():
             ids = torch.tensor([self.sample], device=self.device)
             self.anatomy, self.sample_logits = dissect(module, ids)
-        self.blocks, self.final_norm = self.anatomy.blocks, self.anatomy.final_norm
+        self.blocks = [block.module for block in self.anatomy.blocks]
+        self.final_norm = self.anatomy.final_norm
+        self.watched: list[tuple[int, Site]] = []
+        """The sites that have a watcher now."""
         self.mode: Layout = "tree"
         """The fastest layout that has not disagreed with the model's own forward."""
         self.checked: dict[object, list[tuple[int, ...]]] = {}
-        """For each kind of check, how far it has gone in the present layout."""
+        """For each kind of check, how far it has gone."""
         self.budget = 8192 if self.device.type == "cuda" else 1024
         """Tokens in one forward pass."""
         self.cramped = False
         """Whether the budget was lowered for want of memory."""
         self._on_fall_back = on_fall_back
 
-    def fall_back(self) -> None:
-        """Take the next slower layout from now on."""
-        self.mode = LAYOUTS[LAYOUTS.index(self.mode) + 1]
-        self.checked.clear()
+    def fall_back(self, slower: Layout) -> None:
+        """Take a slower layout from now on."""
+        self.mode = slower
         if self._on_fall_back is not None:
             self._on_fall_back(self.mode)
 
     def has_checked(self, kind: object, reach: tuple[int, ...]) -> bool:
         """Whether a check of this kind has passed that went at least as far in every way."""
-        earlier = self.checked.get((self.mode, kind), [])
+        earlier = self.checked.get(kind, [])
         return any(all(a >= b for a, b in zip(old, reach, strict=True)) for old in earlier)
 
     def mark_checked(self, kind: object, reach: tuple[int, ...]) -> None:
-        self.checked.setdefault((self.mode, kind), []).append(reach)
+        self.checked.setdefault(kind, []).append(reach)
 
     def joint(self, block: int, site: Site) -> Joint:
         if not 0 <= block < len(self.blocks):
             raise ModelError(f"block {block} is outside 0..{len(self.blocks) - 1}")
-        if site not in _SITES:
-            raise ModelError(unknown("site", site, _SITES))
+        if site not in SITES:
+            raise ModelError(unknown("site", site, SITES))
         if site not in (joints := self.anatomy.joints[block]):
             raise ModelError(
                 f'{type(self.module).__name__} has no "{site}" in block {block}: claimtest found '
-                f'{_SITES[site]} there. The site "block" works on every model.'
+                f'{SITES[site].lacking} there. The site "block" works on every model.'
+            )
+        if site in INPUTS and not self._opens_head_inputs:
+            raise ModelError(
+                f"claimtest cannot reach the queries, keys and values of "
+                f"{type(self.module).__name__}. Its heads' outputs can be read and edited."
             )
         return joints[site]
 
-    def watching(self, block: int, site: Site, watch: Watcher) -> AbstractContextManager[object]:
+    @cached_property
+    def _opens_head_inputs(self) -> bool:
+        """Whether each is met on a short prompt, and the logits stay as they were."""
+        joints, met = [own["query"] for own in self.anatomy.joints if "query" in own], set()
+        with ExitStack() as stack, torch.no_grad(), in_float32(self.half):
+            stack.enter_context(setting(self.config, "_attn_implementation", EAGER))
+            for index, joint in enumerate(joints):
+                stack.enter_context(joint.watching(lambda _, index=index: met.add(index)))  # type: ignore[misc]
+            try:
+                logits = self.forward(input_ids=[self.sample])[0]
+            except (TypeError, RuntimeError):  # Its rotary embedding is of another kind.
+                return False
+            return len(met) == len(joints) and agree(logits, self.sample_logits)
+
+    @contextmanager
+    def watching(self, block: int, site: Site, watch: Watcher) -> Iterator[None]:
         """Show `watch` the states at a site, and let it replace them."""
-        joint = self.joint(block, site)
-
-        def scaled(output: Tensor) -> Tensor | None:
-            changed = watch(output * joint.scale)
-            return None if changed is None else changed / joint.scale
-
-        if site == "heads":
-            return on_input(joint.module, watch)
-        return on_output(joint.module, watch if joint.scale == 1 else scaled)
+        with self.joint(block, site).watching(watch):
+            self.watched.append((block, site))
+            try:
+                yield
+            finally:
+                self.watched.remove((block, site))
 
     @contextmanager
     def bypassing(self, count: int, outputs: Mapping[int, Tensor]) -> Iterator[None]:
@@ -109,7 +127,10 @@ class Network:
     def forward(self, **inputs: Any) -> Tensor:
         """The model's own logits: (prompts, tokens, vocabulary)."""
         tensors = {name: torch.as_tensor(each, device=self.device) for name, each in inputs.items()}
-        with self._exactly():
+        kind = self.config._attn_implementation
+        if "position_ids" not in inputs and any(s in _INSIDE_ATTENTION for _, s in self.watched):
+            kind = EAGER  # A tree, which gives the positions, has its own way in.
+        with self._exactly(), setting(self.config, "_attn_implementation", kind):
             return self.module(**tensors, use_cache=False).logits
 
     def _exactly(self) -> AbstractContextManager[object]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from claimtest.data.source import DataSource
@@ -79,14 +80,21 @@ def _flatten(result: Result) -> dict[str, Any]:
         "figures": [figure.model_dump() for figure in result.figures],
         "notes": list(result.notes),
         "draws": {name: list(values) for name, values in result.draws.items()},
+        "rows": {name: np.asarray(values) for name, values in result.rows.items()},
+        "cells": list(result.map),
+        "map": np.array(list(result.map.values())),
+        "senses": dict(result.senses),
         "random": result.random,
     }
 
 
 def _restore(stored: dict[str, Any]) -> Result:
-    statistics = {name: Estimate(**fields) for name, fields in stored["statistics"].items()}
-    figures = _FIGURES.validate_python(stored["figures"])
-    return Result(statistics, figures, stored["notes"], stored["draws"], stored["random"])
+    return Result(
+        {name: Estimate(**fields) for name, fields in stored["statistics"].items()},
+        _FIGURES.validate_python(stored["figures"]),
+        map=dict(zip(stored["cells"], stored["map"], strict=True)),
+        **{name: stored[name] for name in ("notes", "draws", "rows", "senses", "random")},
+    )
 
 
 @dataclass
@@ -176,7 +184,7 @@ class Bench:
             [derived.curve_figure(sweep, drawn, curves)],
             list(dict.fromkeys(note for point in points for note in point.notes)),
             derived.swept_draws(sweep, [point.draws for point in points]),
-            any(point.random for point in points),
+            random=any(point.random for point in points),
         )
 
     def preconditions(self) -> dict[str, Estimate]:

@@ -8,7 +8,7 @@ a window, or a list of any of these.
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BeforeValidator
 
@@ -19,8 +19,8 @@ _POINT = r"-?[0-9]{1,4}|[0-9]{1,3}(?:\.[0-9]{1,4})?%|last"
 _SPAN = re.compile(rf"({_POINT})(?: *\.\. *({_POINT}))?(?: of ([2-9]|[1-9][0-9]{{1,3}}))?")
 _WINDOW = re.compile(r"[a-z][a-z0-9-]*")
 
-Site = Literal["block", "attention", "mlp", "heads"]
-"""A block's output, what its attention or MLP adds to the stream, or its heads' outputs."""
+Site = str
+"""Where in a block states are read or edited. `models.sites` registers them."""
 
 
 def _well_formed(value: object) -> object:

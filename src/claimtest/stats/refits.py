@@ -55,6 +55,9 @@ class Halves:
         return {name: widened(name, estimate) for name, estimate in statistics.items()}
 
 
+NO_HALVES = Halves([], 0)
+
+
 def values_of(statistics: Mapping[str, Estimate]) -> dict[str, float]:
     return {name: estimate.value for name, estimate in statistics.items()}
 

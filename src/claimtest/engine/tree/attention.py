@@ -4,7 +4,6 @@ Rows are regrouped into tiles and handed to the model's own attention function, 
 caps and sinks apply unchanged. Only the mask is ours.
 """
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,9 +12,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface
-from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
 from claimtest.engine.tree.packing import Tree, tile
+from claimtest.models.head_inputs import attend, for_each_head, tapped
+from claimtest.models.hooks import setting
 
 NAME = "claimtest_tree"
 
@@ -51,16 +51,19 @@ class TreeAttention:
         self, module: nn.Module, query: Tensor, key: Tensor, value: Tensor, **options: Any
     ) -> Tensor:
         self.calls += 1
+        query, key, value = tapped(module, query, key, value)
         if self.memory is not None and self.tree.past:
             kept = self.memory[module]
-            key, value = torch.cat([kept[0], key], dim=2), torch.cat([kept[1], value], dim=2)
+            heads = max(kept[0].shape[1], key.shape[1])
+            key, value = (
+                torch.cat([for_each_head(old, heads), for_each_head(new, heads)], dim=2)
+                for old, new in zip(kept, (key, value), strict=True)
+            )
         elif self.memory is not None:
             self.memory[module] = key, value
         queries, keys, mask = self.layout(query, options.get("sliding_window"))
-        eager = getattr(sys.modules[type(module).__module__], "eager_attention_forward", None)
-        attend = ALL_ATTENTION_FUNCTIONS.get_interface(self.stock, eager)
         tiled = _gather(query, queries), _gather(key, keys), _gather(value, keys)
-        output, _ = attend(module, *tiled, mask, **options)
+        output, _ = attend(self.stock, module, *tiled, mask, **options)
         return output.flatten(0, 1)[None, : query.shape[2]]
 
 
@@ -88,9 +91,8 @@ def attending_over(tree: Tree, config: Any, memory: Memory | None) -> Iterator[T
     """Switch the model that `config` belongs to over to tree attention, for one pass."""
     attention = TreeAttention(tree, config._attn_implementation, memory)
     token = _current.set(attention)
-    config._attn_implementation = NAME
     try:
-        yield attention
+        with setting(config, "_attn_implementation", NAME):
+            yield attention
     finally:
-        config._attn_implementation = attention.stock
         _current.reset(token)

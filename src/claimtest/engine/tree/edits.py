@@ -15,10 +15,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from claimtest.engine import plain
+from claimtest.engine.memory import Mismatch, succeeds
 from claimtest.engine.requests import Intervention, Read, Rows
-from claimtest.engine.tree.cases import Cases
-from claimtest.engine.tree.memory import succeeds
-from claimtest.engine.tree.packing import grow_tree, pad
+from claimtest.engine.tree.branches import Branches
+from claimtest.engine.tree.packing import grow_tree
 from claimtest.engine.tree.passes import Pass, Passes
 from claimtest.models.network import Network
 from claimtest.models.precision import LONG, agree, in_float32
@@ -41,49 +42,53 @@ def intervene(
 
 def checked_cases(
     network: Network, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
-) -> list[Cases]:
-    """The cases of each intervention. If branches would be wrong, the network gives up trees.
+) -> list[Branches]:
+    """The cases of each intervention. Raises `Mismatch` if branches would be wrong.
 
-    A branch is wrong where blocks share keys, or mix tokens by other means than attention. The
-    slower layouts run the whole model with hooks, and need no such check.
+    A branch is wrong where blocks share keys, or mix tokens by other means than attention.
     """
-    runs = [Cases(network, prompts, intervention, read) for intervention in interventions]
+    runs = [Branches(network, prompts, intervention, read) for intervention in interventions]
     prompt = max(prompts, key=len)
     reach = len(prompt), max(read.layers)
     new = {run.start: run for run in runs if not network.has_checked(run.start, reach)}
-    if new and network.mode == "tree":
+    if new:
         with in_float32(network.half):
             right = succeeds(partial(_branches_agree, prompt, [new[key] for key in sorted(new)]))
         if not right:
-            network.fall_back()
+            raise Mismatch
         for start in new:
             network.mark_checked(start, reach)
     return runs
 
 
-def _branches_agree(prompt: Tokens, runs: list[Cases]) -> bool:
+def _branches_agree(prompt: Tokens, runs: list[Branches]) -> bool:
     """Try each run's places on one prompt, with edits of our own: a user's may be random."""
     network, read, last = runs[0].network, runs[0].read, len(prompt) - 1
-    tree, whole = (Pass(np.array([0]), layout([prompt])) for layout in (grow_tree, pad))
+    tree = Pass(np.array([0]), grow_tree([prompt]))
     places = np.array([min(1, last), last])
     early, late = Passes(network, [prompt], Read(read.layers, -1, read.site), keep=True).forward(
         tree, places
     )
 
-    def edited(run: Cases, done: Pass, dose: float, at: int, until: int) -> Tensor:
+    def nudged(run: Branches, dose: float, at: int, until: int) -> tuple[Intervention, Read]:
         def nudge(states: Tensor, _rows: Rows, _input: Tensor) -> Tensor:
             return states + dose * states.roll(1, -1)
 
         edits = [replace(edit, change=nudge, positions=at) for edit in run.edits]
-        cases = Cases(network, [prompt], Intervention(edits), Read(read.layers, until, read.site))
-        cases.finish(done)
+        return Intervention(edits), Read(read.layers, until, read.site)
+
+    def branched(intervention: Intervention, read: Read) -> Tensor:
+        (cases := Branches(network, [prompt], intervention, read)).finish(tree)
         return torch.from_numpy(cases.results.array[0])
 
     first, *others = runs
-    at = max(last - 1, 0)
+    edit, end = nudged(first, 0.5, max(last - 1, 0), last)
     pairs = [
-        (edited(first, tree, 0.5, at, last), edited(first, whole, 0.5, at, last)),
-        (edited(first, tree, 0, int(places[0]), int(places[0])), early),
-        *((edited(run, tree, 0, last, last), late) for run in others),
+        (
+            branched(edit, end),
+            torch.from_numpy(plain.intervene(network, [prompt], [edit], end)[0][0]),
+        ),
+        (branched(*nudged(first, 0, int(places[0]), int(places[0]))), early),
+        *((branched(*nudged(run, 0, last, last)), late) for run in others),
     ]
     return all(agree(found, expected, LONG) for found, expected in pairs)

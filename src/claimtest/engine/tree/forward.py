@@ -1,23 +1,20 @@
-"""One forward pass over one layout: no head, and no block after the last one read."""
+"""One forward pass over a tree, which may resume from an earlier one."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from claimtest.engine.forward import rows_at
 from claimtest.engine.requests import Read
 from claimtest.engine.tree.attention import Memory, attending_over
-from claimtest.engine.tree.packing import Padded, Tree, grow_tree, pad
-from claimtest.models.hooks import Watcher, only_on
+from claimtest.engine.tree.packing import Tree
+from claimtest.models.hooks import only_on
 from claimtest.models.network import Network
-from claimtest.spec.tokens import Indices, Tokens
-
-
-class _Finished(Exception):
-    """Raised from a hook once the deepest state is read."""
+from claimtest.spec.tokens import Indices
 
 
 class NotATree(Exception):
@@ -33,53 +30,31 @@ class Resume:
     memory: Memory | None = None
 
 
-def lay_out(network: Network, prompts: Sequence[Tokens]) -> Tree | Padded:
-    return grow_tree(prompts) if network.mode == "tree" else pad(prompts)
-
-
 @torch.no_grad()
 def read_states(
-    network: Network,
-    layout: Tree | Padded,
-    read: Read,
-    slots: Indices,
-    resume: Resume | None = None,
+    network: Network, tree: Tree, read: Read, slots: Indices, resume: Resume | None = None
 ) -> Tensor:
-    """The states of `read.layers` at the flat rows `slots`: (rows, layers, width)."""
-    resume = resume or Resume()
-    deepest = max(read.layers)
-    rows = torch.as_tensor(slots, device=network.device)
-    found: dict[int, Tensor] = {}
-
-    def reader(layer: int) -> Watcher:
-        def watch(hidden: Tensor) -> None:
-            found[layer] = hidden.flatten(0, -2)[rows.to(hidden.device)].to(network.device)
-            if layer == deepest:
-                raise _Finished
-
-        return watch
-
+    """The states of `read.layers` at the rows `slots`: (rows, layers, width)."""
+    resume, deepest = resume or Resume(), max(read.layers)
+    sites = {read.site, *(site for block, site in network.watched if block == deepest)}
     with ExitStack() as stack:
-        for layer in set(read.layers):
-            stack.enter_context(network.watching(layer, read.site, reader(layer)))
         stack.enter_context(network.bypassing(resume.block, resume.outputs))
-        if isinstance(layout, Padded):
-            # One prompt alone is the model's own plain forward, which the checks rely on.
-            mask = {"attention_mask": layout.mask.astype(int)} if len(layout.ids) > 1 else {}
-            _run(network, input_ids=layout.ids, **mask)
-        else:
-            if 2 * len(slots) < len(layout.ids):
-                # After the last block's attention, no other row can affect those read.
-                for part in network.anatomy.tokenwise(deepest):
-                    stack.enter_context(only_on(part, torch.as_tensor(np.unique(slots))))
-            attention = stack.enter_context(attending_over(layout, network.config, resume.memory))
-            ids, positions = layout.ids[None], layout.positions[None]
-            _run(network, input_ids=ids, position_ids=positions, attention_mask=ids * 0 + 1)
-            if attention.calls != deepest + 1 - resume.block:
-                raise NotATree
-    return torch.stack([found[layer] for layer in read.layers], dim=1)
+        # After the last block's attention, no other row can affect those read. A watcher inside
+        # the parts that skip them would miss its rows.
+        if 2 * len(slots) < len(tree.ids) and sites <= {"block", "attention", "mlp", "heads"}:
+            for part in network.anatomy.tokenwise(deepest):
+                stack.enter_context(only_on(part, torch.as_tensor(np.unique(slots))))
+        attention = stack.enter_context(attending_over(tree, network.config, resume.memory))
+        ids, positions = tree.ids[None], tree.positions[None]
+        states = rows_at(
+            network, read, slots, input_ids=ids, position_ids=positions, attention_mask=ids * 0 + 1
+        )
+    # A site inside the last block may come before its attention.
+    blocks = deepest + 1 - resume.block
+    if not blocks - (read.site != "block") <= attention.calls <= blocks:
+        raise NotATree
+    return states
 
 
-def _run(network: Network, **inputs: Indices) -> None:
-    with suppress(_Finished):
-        network.forward(**inputs)
+def last_states(network: Network, tree: Tree, lengths: Indices, read: Read) -> Tensor:
+    return read_states(network, tree, read, tree.slots[np.arange(len(lengths)), lengths - 1])

@@ -14,9 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
+from claimtest.engine.cases import Results
+from claimtest.engine.executors import on_either
 from claimtest.engine.requests import Intervention, Read
 from claimtest.engine.tree import edits
-from claimtest.engine.tree.passes import Pass, Passes, Results
+from claimtest.engine.tree.passes import Pass, Passes
 from claimtest.models.loading import bytes_free
 from claimtest.models.network import Network
 from claimtest.spec.tokens import Indices, Tokens
@@ -58,20 +60,26 @@ def forget() -> None:
 
 def states_keeping(network: Network, prompts: Sequence[Tokens], block: int) -> NDArray[Any]:
     """Every block's output at each last token, keeping the pass for edits that start at `block`."""
-    passes = Passes(network, prompts, Read(range(len(network.blocks))), keep=True)
+    read = Read(range(len(network.blocks)))
+    work = network, prompts, [Intervention([])], read
+    return on_either(*work, lambda: [_keeping(network, prompts, read, block)])[0]
+
+
+def _keeping(network: Network, prompts: Sequence[Tokens], read: Read, block: int) -> NDArray[Any]:
+    passes = Passes(network, prompts, read, keep=True)
     results, trunk = Results(passes.read, passes.rows), _Trunk(list(map(tuple, prompts)), block)
     allowance = min(MOST_BYTES, SHARE_OF_FREE_MEMORY * bytes_free(str(network.device)))
 
     def consume(done: Pass, indices: Indices, states: Tensor) -> None:
         results.put(indices, states)
-        if network.mode == "tree" and trunk.size <= allowance:
+        if trunk.size <= allowance:
             trunk.keep(done)
         for older in _kept.values():
             while older and trunk.size + _bytes_kept() > allowance:
                 del older[0]
 
     passes.run(consume)
-    if network.mode == "tree" and trunk.size <= allowance:
+    if trunk.size <= allowance:
         _kept.setdefault(network, []).append(trunk)
     return results.array
 
@@ -83,14 +91,19 @@ def _bytes_kept() -> int:
 def intervene(
     network: Network, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
 ) -> list[NDArray[Any]]:
-    """As `edits.intervene`, from a kept pass if one covers these prompts and edits."""
+    """As `Model.intervene`, from a kept pass if one covers these prompts and edits."""
+    work = network, prompts, interventions, read
+    return on_either(*work, lambda: _resumed(*work))
+
+
+def _resumed(
+    network: Network, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
+) -> list[NDArray[Any]]:
     place = {tuple(prompt): index for index, prompt in enumerate(prompts)}
     for trunk in reversed(_kept.get(network, [])):
         places = np.array([place.get(prompt, -1) for prompt in trunk.prompts])
         if trunk.serves(interventions, read) and np.isin(range(len(prompts)), places).all():
             runs = edits.checked_cases(network, prompts, interventions, read)
-            if network.mode != "tree":
-                break
             for done in trunk.passes:
                 for run in runs:
                     run.finish(replace(done, members=places[done.members]))

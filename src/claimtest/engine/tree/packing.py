@@ -1,4 +1,4 @@
-"""Lay prompts out for one forward pass: as a prefix tree with no padding, or as padded rows."""
+"""Lay prompts out for one forward pass: as a prefix tree, with no padding."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,15 +11,6 @@ from claimtest.engine.requests import spans
 from claimtest.spec.tokens import Indices, Tokens
 
 SMALLEST_TILE = 32
-
-
-@dataclass(frozen=True)
-class Padded:
-    """Right-padded prompts. `slots[s, p]` is the flat row of prompt s's position p."""
-
-    ids: Indices
-    mask: NDArray[np.bool_]
-    slots: Indices
 
 
 @dataclass(frozen=True)
@@ -71,25 +62,6 @@ def split_evenly(items: Indices, totals: Indices, budget: int) -> list[Indices]:
     """Cut `items` into runs of equal cost near `budget`, given the running total of their costs."""
     runs = -(-totals[-1] // budget)
     return np.split(items, np.flatnonzero(np.diff((totals - 1) * runs // totals[-1])) + 1)
-
-
-def plan_batches(lengths: Indices, budget: int) -> list[Indices]:
-    """Group prompts of like length into batches of at most `budget` tokens with padding."""
-    order, batches = np.argsort(-lengths, kind="stable"), []
-    while len(order):
-        size = max(1, budget // lengths[order[0]])
-        batches.append(order[:size])
-        order = order[size:]
-    return batches
-
-
-def pad(prompts: Sequence[Tokens]) -> Padded:
-    # The mask comes from lengths, since the pad token may be one that a prompt also holds.
-    lengths = np.array([len(prompt) for prompt in prompts])
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    ids = np.zeros(mask.shape, np.intp)
-    ids[mask] = np.concatenate(prompts)
-    return Padded(ids, mask, np.arange(mask.size).reshape(mask.shape))
 
 
 def grow_tree(prompts: Sequence[Tokens]) -> Tree:

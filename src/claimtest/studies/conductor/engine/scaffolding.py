@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from claimtest.engine.tree.passes import require_finite
+from claimtest.engine.cases import require_finite
 from claimtest.models.hooks import hidden_of, standing_in, with_hidden
 from claimtest.models.network import Network
 from claimtest.spec.tokens import Indices

@@ -3,10 +3,12 @@
 import numpy as np
 import torch
 
+from claimtest.engine import plain
+from claimtest.engine.cases import require_finite
+from claimtest.engine.memory import succeeds
 from claimtest.engine.requests import Read
-from claimtest.engine.tree.forward import lay_out, read_states
-from claimtest.engine.tree.memory import succeeds
-from claimtest.engine.tree.passes import require_finite
+from claimtest.engine.tree.forward import last_states
+from claimtest.engine.tree.packing import grow_tree
 from claimtest.models.anatomy import refuse
 from claimtest.models.network import Network
 from claimtest.models.precision import agree, in_float32
@@ -29,16 +31,17 @@ def admit(network: Network) -> Network:
         while not succeeds(lambda: _gives(network, [first, second], expected)):
             if network.mode == "single":
                 refuse(network.module, "its logits do not follow from its last block's output")
-            network.fall_back()
+            network.fall_back("padded" if network.mode == "tree" else "single")
     return network
 
 
 def _gives(network: Network, prompts: list[list[int]], logits: torch.Tensor) -> bool:
-    read, states = Read([len(network.blocks) - 1]), []
-    for pack in [[prompt] for prompt in prompts] if network.mode == "single" else [prompts]:
-        layout = lay_out(network, pack)
-        ends = layout.slots[np.arange(len(pack)), [len(prompt) - 1 for prompt in pack]]
-        states.append(read_states(network, layout, read, ends)[:, 0])
-    last, some = torch.cat(states), logits[0].topk(4).indices.tolist()
+    read, some = Read([len(network.blocks) - 1]), logits[0].topk(4).indices.tolist()
+    if network.mode == "tree":
+        lengths = np.array([len(prompt) for prompt in prompts])
+        last = last_states(network, grow_tree(prompts), lengths, read)[:, 0]
+    else:
+        run = plain.last_states if network.mode == "padded" else plain.alone
+        last = run(network, prompts, read)[:, 0]
     whole, part = network.logits(last), network.logits(last, some)
     return agree(whole, logits) and agree(part, logits[:, some])

@@ -1,7 +1,8 @@
-"""Go on in smaller passes when memory runs out."""
+"""Go on when a pass fails: in smaller ones if memory ran out, or else in a slower layout."""
 
 import re
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -9,7 +10,10 @@ import torch
 from claimtest.errors import ClaimtestError, ModelError
 from claimtest.models.network import Network
 from claimtest.progress import track
+from claimtest.spec.evidence import Layout
 from claimtest.spec.tokens import Indices
+
+T = TypeVar("T")
 
 # Only Python's and CUDA's allocators have exceptions of their own. The rest say it in words.
 _WORDS = re.compile(
@@ -20,20 +24,27 @@ _WORDS = re.compile(
 )
 
 
+class Mismatch(Exception):
+    """A layout disagrees with the model's own forward, so the work starts again in a slower one."""
+
+    def __init__(self, slower: Layout = "padded") -> None:
+        self.slower = slower
+
+
 def out_of_memory(error: BaseException) -> bool:
     return isinstance(error, MemoryError | torch.OutOfMemoryError) or bool(
         _WORDS.search(str(error))
     )
 
 
-def succeeds(check: Callable[[], bool]) -> bool:
+def succeeds(check: Callable[[], T]) -> T | None:
     """A layout that makes the model raise is as wrong as one that gives other numbers."""
     try:
         return check()
     except Exception as error:
         if isinstance(error, ClaimtestError) or out_of_memory(error):
             raise
-        return False
+        return None
 
 
 def shrinking(

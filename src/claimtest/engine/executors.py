@@ -1,0 +1,49 @@
+"""Run work on the fastest executor that can serve it, and that is right for the model."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from claimtest.engine import plain
+from claimtest.engine.memory import Mismatch
+from claimtest.engine.requests import Intervention, Read
+from claimtest.engine.tree import edits, passes
+from claimtest.models.network import Network
+from claimtest.spec.tokens import Tokens
+
+Arrays = list[NDArray[Any]]
+
+
+def capture(network: Network, prompts: Sequence[Tokens], read: Read) -> NDArray[Any]:
+    """What `read` names, prompt by prompt and then position by position: (rows, layers, width)."""
+    (found,) = on_either(
+        network, prompts, [Intervention([])], read, lambda: [passes.capture(network, prompts, read)]
+    )
+    return found
+
+
+def intervene(
+    network: Network, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
+) -> Arrays:
+    """For each intervention, what `read` names, case by case and then position by position."""
+    work = network, prompts, interventions, read
+    return on_either(*work, lambda: edits.intervene(*work))
+
+
+def on_either(
+    network: Network,
+    prompts: Sequence[Tokens],
+    interventions: Sequence[Intervention],
+    read: Read,
+    on_a_tree: Callable[[], Arrays],
+) -> Arrays:
+    for layer in read.layers:
+        network.joint(layer, read.site)
+    while True:
+        try:
+            if network.mode == "tree" and read.site != "pattern":
+                return on_a_tree()
+            return plain.intervene(network, prompts, interventions, read)
+        except Mismatch as mismatch:
+            network.fall_back(mismatch.slower)

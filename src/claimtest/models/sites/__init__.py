@@ -1,0 +1,1 @@
+"""The sites at which states are read and edited, each registered by its own file."""
