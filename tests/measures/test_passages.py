@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -6,7 +7,7 @@ from claimtest.data.table import Table
 from claimtest.engine.model import Model
 from claimtest.errors import DataError
 from claimtest.measures.base import Trial
-from claimtest.measures.passages import passages
+from claimtest.measures.passages import passage_table, passages
 from claimtest.models.runtime import Runtime
 from claimtest.run.workspace import SHIPPED, Workspace
 from claimtest.store import Store
@@ -41,3 +42,16 @@ def test_too_many_or_too_long_passages_are_refused(trial):
         passages(trial, 2000, 32)
     with pytest.raises(DataError, match="takes 1024 tokens"):
         passages(trial, 1, 2000)
+
+
+@pytest.mark.parametrize("bos", [False, True])
+def test_a_table_of_passages_encodes_to_the_ids_that_were_cut(trial, bos):
+    trial = replace(trial, data=replace(trial.data, bos=bos))
+    cut, table = passages(trial, 20, 16), passage_table(trial, 20, 16)
+    assert trial.model.encode(table) == cut.prompts
+    assert list(table["group"]) == list(cut.groups)
+    assert set(cut.tokens[:, 0] == trial.model.tokenizer.eos_token_id) == {bos}
+    documents = dict(zip(trial.data["group"], trial.data["prompt"], strict=True))
+    assert all(table["prompt"][row] in documents[table["group"][row]] for row in range(20))
+    with pytest.raises(DataError, match="no text to cut passages from"):
+        passages(replace(trial, data=table), 1, 4)

@@ -6,12 +6,12 @@ from claimtest.data.oddities import oddities
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
 from claimtest.engine.weightless import bytes_to_fetch
-from claimtest.models.tokens import encode_answers, encode_prompts
+from claimtest.models.tokens import encode_answer_lists, encode_prompts
 from claimtest.report.wording import counted, in_bytes
 from claimtest.stats.intervals import FEWEST
 
 ANSWERS = ("lead", "competitor", "answer")
-TOKENS_SHOWN = 24
+TOKENS_SHOWN, ANSWERS_SHOWN = 24, 4
 
 
 def _size(table: Table) -> str:
@@ -44,8 +44,10 @@ def of_tokens(model: Model, table: Table) -> list[str]:
     ]
     for column in ANSWERS:
         if column in first and first[column][0]:
-            (answer,) = encode_answers(model.tokenizer, first, column, None)
-            lines.append(f"{column}: {_pieces(model, answer)}")
+            (answers,) = encode_answer_lists(model.tokenizer, first, column, None)
+            shown = [_pieces(model, answer) for answer in answers[:ANSWERS_SHOWN]]
+            more = f", and {len(answers) - len(shown)} more" if len(answers) > len(shown) else ""
+            lines.append(f"{column}: {' or '.join(shown)}{more}")
     return lines
 
 

@@ -1,18 +1,16 @@
 """A user's own data file."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 
-from pydantic import Field
-
 from claimtest.data.corpora import read_corpus
-from claimtest.data.records import PROMPT_NAMES, Records, column_name, read_delimited, read_jsonl
-from claimtest.data.source import DataSource, Request
-from claimtest.data.table import Table, alike
-from claimtest.errors import DataError, FileError, shown, unknown
-from claimtest.spec.chat import ChatSetting
-from claimtest.spec.fields import InputPath, Text
+from claimtest.data.records import Records, read_delimited, read_jsonl
+from claimtest.data.source import Request
+from claimtest.data.table import Table
+from claimtest.data.tabular import Tabular
+from claimtest.errors import DataError, shown
+from claimtest.spec.fields import InputPath
 
 Reader = Callable[[Path, Collection[str]], Records]
 """Reads a path, given the names that its prompt column may have."""
@@ -22,21 +20,14 @@ READERS: dict[str, Reader] = {
     ".tsv": partial(read_delimited, delimiters="\t,;|"),
     ".jsonl": read_jsonl,
 }
-SPLITS = ("train", "test")
 
 
-class DataFile(DataSource):
-    """Prompts from a CSV, TSV or JSONL file, or a corpus from a text file or a folder of them."""
+class DataFile(Tabular):
+    """Prompts from a table in a file, or a corpus from a text file or a folder of them."""
+
+    kind = "file"
 
     file: InputPath
-    columns: dict[Text, Text] = Field(default_factory=dict)
-    """For a column that measures ask for, such as `prompt`, its name in the file."""
-    group: Text | None = None
-    """The file's column that marks rows that are not independent. By default, `group`."""
-    split: Text | None = None
-    """The file's column of `train` and `test`. By default, `split`."""
-    chat: ChatSetting = False
-    """Whether prompts go inside the model's chat template; or its `system` prompt and `options`."""
 
     def load(self, request: Request) -> Table:
         if self.file.is_dir() or self.file.suffix.lower() == ".txt":
@@ -44,87 +35,10 @@ class DataFile(DataSource):
             if self.columns or self.group or self.split or self.chat:
                 raise DataError(f"{shown(self.file)} is a corpus, which takes no other options")
             return corpus
-        renamed = {column_name(ours): column_name(its) for ours, its in self.columns.items()}
-        prompt_names = [renamed["prompt"]] if "prompt" in renamed else PROMPT_NAMES
-        records = _reader(self.file)(self.file, prompt_names)
-        present = (name for name in prompt_names if name in records.header)
-        renamed["prompt"] = next(present, prompt_names[0])
-        sources = self._sources(records, renamed)
-        rows = {line: _row(cells, sources) for line, cells in records.rows.items()}
-        _check_cells(records, rows)
-        _check_leaks(records, rows)
-        if not rows and not records.problems:
-            records.flag(records.header_line, "the file has no rows")
-        if records.problems:
-            raise FileError(records.problems)
-        place = shown(self.file)
-        origins = [f"{place}:{line}" for line in rows]
-        return Table.of(self.file.name, rows.values(), origins=origins, chat=self.chat)
+        return super().load(request)
 
-    def _sources(self, records: Records, renamed: Mapping[str, str]) -> dict[str, str]:
-        """For each column of the table, the file's column that fills it."""
-        copied = {"group": self.group, "split": self.split}
-        asked = {**renamed, **{ours: column_name(its) for ours, its in copied.items() if its}}
-        for ours, its in asked.items():
-            if records.header and its not in records.header:
-                fix = ""
-                if ours == its:
-                    fix = f'; or rename one with "data: {{file: ..., columns: {{{ours}: NAME}}}}"'
-                elif ours in records.header and ours in renamed:
-                    fix = f'; the file\'s name comes second, as in "columns: {{{its}: {ours}}}"'
-                records.flag(records.header_line, unknown("column", its, records.header) + fix)
-        kept = {
-            f"original {name}" if asked.get(name, name) != name else name: name
-            for name in records.header
-            if name not in renamed.values()
-        }
-        return kept | {ours: its for ours, its in asked.items() if its in records.header}
-
-
-def _reader(path: Path) -> Reader:
-    if path.suffix.lower() not in READERS:
-        suffixes = ", ".join([*READERS, ".txt"])
-        raise DataError(f"{shown(path)}: a data file's name must end in {suffixes}")
-    return READERS[path.suffix.lower()]
-
-
-def _row(cells: Mapping[str, str], sources: Mapping[str, str]) -> dict[str, str]:
-    """Labels lose their padding. A prompt keeps its own, which changes its tokens."""
-    row = {
-        ours: cells[its] if ours == "prompt" else cells[its].strip()
-        for ours, its in sources.items()
-    }
-    if "split" in row:
-        row["split"] = row["split"].lower()
-    return row
-
-
-def _check_cells(records: Records, rows: Mapping[int, Mapping[str, str]]) -> None:
-    for line, row in rows.items():
-        for column in ("prompt", "group"):
-            if column in row and not row[column].strip():
-                records.flag(line, f"the {column} is empty")
-        if "split" in row and row["split"] not in SPLITS:
-            records.flag(line, unknown("split", row["split"], SPLITS))
-
-
-def _check_leaks(records: Records, rows: Mapping[int, Mapping[str, str]]) -> None:
-    """Folds are drawn by group, so a prompt held to one group and side is never on both."""
-    if rows and "group" not in (one := next(iter(rows.values()))) and "prompt" in one:
-        twins = zip(rows.items(), alike(row["prompt"] for row in rows.values()), strict=True)
-        rows = {line: {**row, "prompt": twin} for (line, row), twin in twins}
-    for unit, holder in (("prompt", "group"), ("prompt", "split"), ("group", "split")):
-        first: dict[str, int] = {}
-        for line, row in rows.items():
-            if not row.get(unit) or not row.get(holder):
-                continue
-            earlier = first.setdefault(row[unit], line)
-            if rows[earlier][holder] != row[holder]:
-                loosely = "" if "group" in row else " (case, spacing and punctuation aside)"
-                records.flag(
-                    line,
-                    f'this {unit}{loosely} is in {holder} "{row[holder]}" here and in '
-                    f'"{rows[earlier][holder]}" on line {earlier}; keep it in one {holder}, '
-                    "or it will be both trained and tested on"
-                    + (". If the two do differ, add a group column" if loosely else ""),
-                )
+    def records(self, prompt_names: Collection[str]) -> Records:
+        if (suffix := self.file.suffix.lower()) not in READERS:
+            suffixes = ", ".join([*READERS, ".txt"])
+            raise DataError(f"{shown(self.file)}: a data file's name must end in {suffixes}")
+        return READERS[suffix](self.file, prompt_names)

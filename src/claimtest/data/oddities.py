@@ -8,6 +8,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from claimtest.data.files import READERS
+from claimtest.data.rows import Rows
 from claimtest.data.table import Table, alike
 
 _ODD_PROMPTS = {
@@ -21,7 +22,7 @@ MOST_CLASHES = 5
 
 def oddities(table: Table) -> list[str]:
     """Sentences for `claimtest check` and for the row of evidence. A built-in set has none."""
-    if Path(table.name).suffix.lower() not in READERS:
+    if Path(table.name).suffix.lower() not in READERS and table.name != Rows.kind:
         return []
     return [*_of_prompts(table), *list(_of_labels(table))[:MOST_CLASHES]]
 

@@ -6,11 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from io import StringIO
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
-from claimtest.errors import FileError, Problem
+from claimtest.data.cells import as_text, holds_messages
+from claimtest.errors import FileError, Problem, shown
 
 MAX_MEGABYTES = 50
 HEADER_WITHIN = 10
@@ -18,6 +21,13 @@ PROMPT_NAMES = ("prompt", "text")
 
 Early = tuple[str, int, list[str]]
 """A row that may be the header: its delimiter, line and cells."""
+
+
+class RowProblem(Problem):
+    """A mistake in data that have rows but no lines."""
+
+    def __str__(self) -> str:
+        return f"{shown(self.path)}, row {self.line}: {self.cause}"
 
 
 @dataclass
@@ -29,9 +39,30 @@ class Records:
     header_line: int = 1
     rows: dict[int, dict[str, str]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    unit: Literal["line", "row"] = "line"
+    """What the numbers count."""
+
+    def place(self, line: int) -> str:
+        return f"{self._shown}:{line}" if self.unit == "line" else f"{self._shown}, row {line}"
+
+    @cached_property
+    def _shown(self) -> str:
+        return shown(self.path)
 
     def flag(self, line: int, cause: str) -> None:
-        self.problems.append(Problem(self.path, line, cause))
+        kind = Problem if self.unit == "line" else RowProblem
+        self.problems.append(kind(self.path, line, cause))
+
+    def add_fields(self, line: int, fields: list[tuple[str, str]]) -> None:
+        """A row that names its own columns. The first sets the header."""
+        self.flag_repeats(line, (name for name, _ in fields))
+        row = dict(fields)
+        if not self.header:
+            self.header, self.header_line = list(row), line
+        if odd := ", ".join(sorted(row.keys() ^ set(self.header))):
+            self.flag(line, f"the keys differ from those on {self.unit} {self.header_line}: {odd}")
+        else:
+            self.rows[line] = row
 
     def flag_repeats(self, line: int, names: Iterable[str]) -> None:
         for name, count in Counter(names).items():
@@ -206,18 +237,9 @@ def read_jsonl(path: Path, prompt_names: Collection[str]) -> Records:
         if not text.strip():
             continue
         try:
-            fields = _json_fields(text, prompt_names)
+            records.add_fields(line, _json_fields(text, prompt_names))
         except (ValueError, RecursionError) as error:
             records.flag(line, str(error))
-            continue
-        records.flag_repeats(line, (name for name, _ in fields))
-        row = dict(fields)
-        if not records.header:
-            records.header, records.header_line = list(row), line
-        if odd := ", ".join(sorted(row.keys() ^ set(records.header))):
-            records.flag(line, f"the keys differ from those on line {records.header_line}: {odd}")
-        else:
-            records.rows[line] = row
     return records
 
 
@@ -230,15 +252,16 @@ def _json_fields(text: str, prompt_names: Collection[str]) -> list[tuple[str, st
         raise ValueError(f"expected one JSON object a line ({cause})") from error
     if not isinstance(parsed, dict) or not parsed:
         raise ValueError('expected one JSON object a line, such as {"prompt": "..."}')
-    if re.search("[\ud800-\udfff]", json.dumps(parsed, ensure_ascii=False)):
-        raise ValueError("a \\u escape gives only half of a character")
-    fields = []
     # A dictionary would hide a repeated key.
-    for key, _ in json.loads(text, object_pairs_hook=list):
-        name, value = column_name(key), parsed[key]
-        if not isinstance(value, str):
-            if name in prompt_names:
-                raise ValueError(f'"{key}" must be a string')
-            value = "" if value is None else json.dumps(value, ensure_ascii=False)
-        fields.append((name, value))
-    return fields
+    keys = [key for key, _ in json.loads(text, object_pairs_hook=list)]
+    return [named_cell(key, parsed[key], prompt_names) for key in keys]
+
+
+def named_cell(key: str, value: object, prompt_names: Collection[str]) -> tuple[str, str]:
+    """A key and its plain value, as a column's name and a cell. Raises `ValueError`."""
+    name, cell = column_name(key), as_text(value)
+    if re.search("[\ud800-\udfff]", name + cell):
+        raise ValueError("a \\u escape gives only half of a character")
+    if name in prompt_names and not isinstance(value, str) and not holds_messages(cell):
+        raise ValueError(f'"{key}" must be a string, or a list of messages with role and content')
+    return name, cell

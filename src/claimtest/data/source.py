@@ -1,8 +1,10 @@
-"""What a claim's `data` can be: a registered set, or a user's file."""
+"""What a claim's `data` can be: a registered set, or a user's file, rows or templates."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import Any
 
 from claimtest.data.table import Table
 from claimtest.registry import Registry
@@ -25,8 +27,30 @@ class Request:
 class DataSource(Strict):
     """The options under `data`, and how they become rows."""
 
+    bos: bool | None = None
+    """`true` starts each prompt with the BOS token, where the tokenizer does not."""
+    answer_space: bool | None = None
+    """`false` joins answers to the prompt with no space, as "17" and "45" are in a year."""
+
     @abstractmethod
     def load(self, request: Request) -> Table: ...
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """Every source's table gets `bos` and `answer_space`, with no code in the source."""
+        super().__pydantic_init_subclass__(**options)
+        own = cls.load
+
+        @wraps(own)
+        def load(self: DataSource, request: Request) -> Table:
+            table = own(self, request)
+            return replace(
+                table,
+                bos=table.bos if self.bos is None else self.bos,
+                answer_space=table.answer_space if self.answer_space is None else self.answer_space,
+            )
+
+        cls.load = load  # type: ignore[method-assign]
 
 
 SETS: Registry[type[DataSource]] = Registry("claimtest.data")

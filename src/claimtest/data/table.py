@@ -1,17 +1,21 @@
 """The one shape that all data take: named columns of text."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Literal, Self
 from unicodedata import category, normalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from claimtest.data.cells import as_text, items_in, plain
 from claimtest.digests import digest
 from claimtest.errors import DataError, unknown
 from claimtest.spec.chat import ChatOptions
+from claimtest.stats import estimates
+from claimtest.stats.estimates import Estimate
 
 Chat = bool | Literal["if-available"] | ChatOptions
 
@@ -30,6 +34,12 @@ def alike(texts: Iterable[str]) -> NDArray[np.object_]:
     return np.array([least[each] for each in bare], object)
 
 
+def _column(values: Iterable[object]) -> NDArray[np.object_]:
+    lists = (list, tuple, np.ndarray)
+    cells = [as_text(plain(each)) if isinstance(each, lists) else str(each) for each in values]
+    return np.array(cells, object)
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Rows of text. Measures agree on these column names:
@@ -46,6 +56,12 @@ class Table:
     """Where each row came from, for messages: `prompts.csv:12`."""
     chat: Chat = False
     """Whether prompts go inside the model's chat template."""
+    bos: bool = False
+    """Whether prompts start with the BOS token even where the tokenizer adds none."""
+    answer_space: bool = True
+    """Whether a space goes between a prompt and its answer."""
+    spelled: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """Texts whose token ids are given. A prompt with such a text is not tokenized."""
 
     @classmethod
     def of(
@@ -55,16 +71,21 @@ class Table:
         *,
         origins: Iterable[str] | None = None,
         chat: Chat = False,
+        bos: bool = False,
+        answer_space: bool = True,
+        spelled: Mapping[str, Sequence[int]] | None = None,
     ) -> Self:
         """Build from rows that have the same keys. Without a group, `alike` gives one."""
         listed = list(rows)
         if not listed:
             raise DataError(f"{name} has no rows")
-        columns = {key: np.array([str(row[key]) for row in listed], object) for key in listed[0]}
+        columns = {key: _column(row[key] for row in listed) for key in listed[0]}
         if "group" not in columns and "prompt" in columns:
             columns["group"] = alike(columns["prompt"])
         places = origins or (f"{name}, row {number}" for number in range(1, len(listed) + 1))
-        return cls(name, columns, np.array(list(places), object), chat)
+        return cls(
+            name, columns, np.array(list(places), object), chat, bos, answer_space, spelled or {}
+        )
 
     def __len__(self) -> int:
         return len(self.origins)
@@ -84,13 +105,48 @@ class Table:
         return replace(self, columns=columns, origins=self.origins[chosen])
 
     def with_column(self, name: str, values: Iterable[object]) -> Self:
-        column = np.array([str(value) for value in values], object)
-        return replace(self, columns={**self.columns, name: column})
+        return replace(self, columns={**self.columns, name: _column(values)})
+
+    def lists(self, column: str) -> list[list[str]]:
+        """Each row's items in `column`. A cell that holds no list is a list of one."""
+        found = []
+        for origin, cell in zip(self.origins, self[column], strict=True):
+            try:
+                found.append(items_in(cell))
+            except ValueError as error:
+                raise DataError(f"{origin}: the {column} {cell:.60} {error}") from None
+        return found
+
+    def mean(self, values: ArrayLike) -> Estimate:
+        """The mean of one number for each row, with its uncertainty from the groups."""
+        return estimates.mean(self._one_a_row(values), self["group"])
+
+    def share(self, events: ArrayLike) -> Estimate:
+        """The share of rows where an event happened, with its uncertainty from the groups."""
+        if not np.isin(happened := self._one_a_row(events), (0, 1)).all():
+            raise DataError(f"{self.name}: a share takes true or false for each row; use `mean`")
+        return estimates.share(happened, self["group"])
+
+    def _one_a_row(self, values: ArrayLike) -> NDArray[np.float64]:
+        try:
+            numbers = np.asarray(values, np.float64)
+        except (TypeError, ValueError) as error:
+            raise DataError(f"{self.name}: expected one number for each row ({error})") from None
+        if numbers.shape != (len(self),):
+            raise DataError(
+                f"{self.name} has {len(self)} rows, and needs one value for each; "
+                f"found the shape {numbers.shape}"
+            )
+        return numbers
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that a result can depend on. The name and origins are left out."""
-        return digest((self.columns, self.chat))
+        used = self.spelled.keys() & chain(*self.columns.values()) if self.spelled else ()
+        spelled = {text: list(map(int, self.spelled[text])) for text in used}
+        options = (self.bos, self.answer_space, spelled)
+        # Recorded evidence names its data by this hash, which options left unused do not change.
+        return digest((self.columns, self.chat, *(() if options == (False, True, {}) else options)))
 
     def content(self) -> object:
         return self.fingerprint

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimtest.data.corpora import Part, part_of, word_start
+from claimtest.data.table import Table
 from claimtest.errors import DataError
 from claimtest.measures.base import Trial
-from claimtest.models.tokens import tokenize
+from claimtest.models.tokens import require_text, tokenize
 from claimtest.spec.tokens import Indices
 
 AMPLE = 8  # Characters for a token: more than prose takes in any tokenizer.
@@ -36,6 +37,7 @@ def passages(trial: Trial, count: int, length: int, part: Part | None = None) ->
     Every document gives one, if there are enough to go round, and longer ones give more.
     """
     corpus, model, rng = part_of(trial.data, part), trial.model, trial.rng(f"passages {part}")
+    require_text(corpus, "to cut passages from")
     if length > (model.shape.context or length):
         raise DataError(
             f"{model.name} takes {model.shape.context} tokens, not passages of {length}"
@@ -46,7 +48,7 @@ def passages(trial: Trial, count: int, length: int, part: Part | None = None) ->
         text, own = corpus["prompt"][row], counts[row]
         for index in range(own):
             span = text[len(text) * index // own : len(text) * (index + 1) // own]
-            if (ids := _cut(model.tokenizer, span, length, rng)) is None:
+            if (ids := _cut(model.tokenizer, span, length, rng, corpus.bos)) is None:
                 raise DataError(
                     f"{corpus.origins[row]} is too short for its {own} of the {count} passages of "
                     f"{length} tokens; use more text, or fewer or shorter passages"
@@ -54,6 +56,24 @@ def passages(trial: Trial, count: int, length: int, part: Part | None = None) ->
             tokens.append(ids)
             groups.append(corpus["group"][row])
     return Passages(np.array(tokens, np.intp), np.array(groups, object))
+
+
+def passage_table(trial: Trial, count: int, length: int, part: Part | None = None) -> Table:
+    """The same passages as rows: their text as `prompt`, and their document as `group`.
+
+    Their ids are `spelled`, since a decoded passage need not tokenize as it was cut.
+    """
+    cut, decode = passages(trial, count, length, part), trial.model.tokenizer.decode
+    rows, origins = [], []
+    spelled: dict[str, list[int]] = {}
+    for number, (ids, group) in enumerate(zip(cut.prompts, cut.groups, strict=True), 1):
+        text = decode(ids, skip_special_tokens=True)
+        # Passages that differ only in part of a character decode alike.
+        while spelled.setdefault(text, ids) != ids:
+            text += "\ufffd"
+        rows.append({"prompt": text, "group": group})
+        origins.append(f"{trial.data.name}, passage {number}")
+    return Table.of(trial.data.name, rows, origins=origins, bos=trial.data.bos, spelled=spelled)
 
 
 def _shares(sizes: Sequence[int], count: int, ample: int) -> Indices:
@@ -71,11 +91,13 @@ def _shares(sizes: Sequence[int], count: int, ample: int) -> Indices:
     return counts
 
 
-def _cut(tokenizer: Any, span: str, length: int, rng: np.random.Generator) -> list[int] | None:
+def _cut(
+    tokenizer: Any, span: str, length: int, rng: np.random.Generator, bos: bool
+) -> list[int] | None:
     """A passage from a random place in `span`. Only its neighbourhood is tokenised."""
     start = word_start(span, int(rng.random() * max(0, len(span) - AMPLE * length)))
     for text in (span[start : start + AMPLE * length], span):
-        (ids,) = tokenize(tokenizer, [text])
+        (ids,) = tokenize(tokenizer, [text], bos=bos)
         if len(ids) > length:  # The last token may be part of a word, so one more is asked for.
             return ids[:length]
     return None

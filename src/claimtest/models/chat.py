@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from typing import Any
 
 from jinja2 import TemplateError
 
+from claimtest.data.cells import Message, holds_messages, messages_in
 from claimtest.data.table import Table
 from claimtest.errors import DataError
 from claimtest.spec.chat import ChatOptions
@@ -18,10 +20,10 @@ _OPEN_THOUGHT = re.compile(r"[<\[](?![^>\]]*(/|end))[^>\]]*(think|thought)[^>\]]
 @dataclass(frozen=True)
 class Framed:
     texts: list[str]
-    gap: str
-    """What the template writes between each text and the reply."""
-    before: int
-    """How many characters of the template come before a prompt's own."""
+    gaps: list[str | None]
+    """What the template writes between each text and the reply; None where the reply has begun."""
+    spans: list[list[tuple[int, int]]]
+    """Where each prompt's own words start and end in its text, message by message."""
 
 
 def in_template(tokenizer: Any, table: Table) -> Framed:
@@ -30,12 +32,11 @@ def in_template(tokenizer: Any, table: Table) -> Framed:
     system = [{"role": "system", "content": settings.system}] if settings.system else []
     template = _without_clock(tokenizer.get_chat_template(tools=options.get("tools")))
 
-    def written(prompts: list[str], reply: str | None = None) -> list[str]:
+    def written(chats: list[list[Message]], reply: str | None = None) -> list[str]:
         answer = [{"role": "assistant", "content": reply}] if reply else []
-        chats = [[*system, {"role": "user", "content": each}, *answer] for each in prompts]
         try:
             return tokenizer.apply_chat_template(
-                chats,
+                [[*system, *chat, *answer] for chat in chats],
                 tokenize=False,
                 add_generation_prompt=not reply,
                 chat_template=template,
@@ -44,7 +45,8 @@ def in_template(tokenizer: Any, table: Table) -> Framed:
         except TemplateError as error:
             raise DataError(f"{table.name}: the model's chat template refuses: {error}") from None
 
-    (asking,), (answered,) = written([_PROMPT]), written([_PROMPT], _REPLY)
+    sample = [[{"role": "user", "content": _PROMPT}]]
+    (asking,), (answered,) = written(sample), written(sample, _REPLY)
     if _PROMPT not in asking or (settings.system or "").strip() not in asking:
         lost = "system prompt" if _PROMPT in asking else "prompt"
         raise DataError(f"{table.name}: the model's chat template leaves the {lost} out")
@@ -55,8 +57,56 @@ def in_template(tokenizer: Any, table: Table) -> Framed:
             "an answer would be scored inside it. To read there, set the option enable_thinking."
         )
     old, new = (each.rpartition(_PROMPT)[2] for each in (asking, text))
-    texts = [each.removesuffix(old) + new for each in written(list(table["prompt"]))]
-    return Framed(texts, gap, asking.rindex(_PROMPT))
+    chats, replies = zip(*(_turns(table, row, settings) for row in range(len(table))), strict=True)
+
+    @cache
+    def frame(roles: tuple[str, ...]) -> list[str]:
+        """The template's own words before each message."""
+        (marked,) = written([[{"role": role, "content": _PROMPT} for role in roles]])
+        return marked.rsplit(_PROMPT, len(roles))
+
+    found = Framed([], [], [])
+    rows = zip(table.origins, chats, replies, written(list(chats)), strict=True)
+    for origin, chat, reply, whole in rows:
+        if any(each["content"].strip() not in whole for each in chat if each["role"] == "system"):
+            raise DataError(f"{origin}: the model's chat template leaves the system prompt out")
+        text = whole.removesuffix(old) + new
+        spans = _spans(text, chat, frame(tuple(message["role"] for message in chat)))
+        if reply:
+            text += gap + reply
+            spans.append((len(text) - len(reply), len(text)))
+        found.texts.append(text)
+        found.gaps.append(None if reply else gap)
+        found.spans.append(spans)
+    return found
+
+
+def _turns(table: Table, row: int, settings: ChatOptions) -> tuple[list[Message], str]:
+    """A row's messages up to the user's last, and as much of the reply as it gives."""
+    origin, prompt = table.origins[row], table["prompt"][row]
+    if not holds_messages(prompt):
+        return [{"role": "user", "content": prompt}], ""
+    try:
+        chat = messages_in(prompt)
+    except ValueError as error:
+        raise DataError(f"{origin}: the prompt {error}") from None
+    reply = chat.pop()["content"] if chat[-1]["role"] == "assistant" else ""
+    if not chat or chat[-1]["role"] != "user":
+        raise DataError(
+            f"{origin}: the messages must end with a user's, or with the assistant's reply to one"
+        )
+    if settings.system and chat[0]["role"] == "system":
+        raise DataError(f"{origin}: the messages have a system prompt, and `chat` sets another")
+    return chat, reply
+
+
+def _spans(text: str, chat: list[Message], frame: list[str]) -> list[tuple[int, int]]:
+    spans, end = [], 0
+    for message, before in zip(chat, frame, strict=False):
+        words = message["content"].strip()
+        if (start := text.find(words, end + len(before))) >= 0:
+            spans.append((start, end := start + len(words)))
+    return spans
 
 
 def _ending(tokenizer: Any, asking: str, answered: str, *, reasoning: bool) -> tuple[str, str]:

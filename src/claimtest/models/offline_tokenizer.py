@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from claimtest.data.cells import holds_messages, items_in, messages_in
 from claimtest.data.table import Table
+from claimtest.models.tokens import answers_as_joined
 
 _END, _START = "<|end|>", "<|start|>"
 _CHAT = (
@@ -19,11 +22,27 @@ _ANSWERS = ("lead", "competitor", "answer")
 @lru_cache(maxsize=8)
 def words_of(table: Table) -> tuple[str, ...]:
     """The words worth a token each: the table's answers, then the rest, commonest first."""
-    answers = [
-        f" {word}" for name in _ANSWERS if name in table for word in sorted(set(table[name]))
-    ]
-    counts = Counter(re.findall(r" ?[^\W\d_]+", "\n".join(table["prompt"])))
+    gap = " " if table.answer_space else ""
+    answers = [gap + word for name in _ANSWERS if name in table for word in _answers(table, name)]
+    counts = Counter(re.findall(r" ?[^\W\d_]+", "\n".join(map(_spoken, table["prompt"]))))
     return tuple(dict.fromkeys([*answers, *(word for word, _ in counts.most_common(50_000))]))
+
+
+def _answers(table: Table, column: str) -> list[str]:
+    words = set()
+    for cell in set(table[column]):
+        with suppress(ValueError):  # Whatever scores the cell will name its row.
+            items = items_in(cell)
+            words.update(items if items == [cell] else answers_as_joined(table, items))
+    return sorted(words)
+
+
+def _spoken(prompt: str) -> str:
+    """A prompt's words as the chat template below writes them."""
+    with suppress(ValueError):
+        if holds_messages(prompt):
+            return "\n".join(f"{each['role']}: {each['content']}" for each in messages_in(prompt))
+    return prompt
 
 
 def offline_tokenizer(words: Sequence[str], size: int, *, bos: bool) -> Any:

@@ -1,31 +1,36 @@
 """Prompts and answers as token ids. Nothing is truncated, and every refusal names its row."""
 
-import re
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain, takewhile
 from typing import Any
 
+from claimtest.data.cells import LIST, holds_messages
 from claimtest.data.table import Chat, Table
 from claimtest.errors import DataError
 from claimtest.models.chat import Framed, in_template
 
-# A list as JSON, YAML, Python or R writes one. "[MASK]" is a word.
-_LIST = re.compile(r"""\[.*[,"'].*\]|\[[-\d.]+\]|c?[({]\s*["'].*,.*[)}]""", re.DOTALL)
-
 
 def framed(tokenizer: Any, table: Table) -> Framed | None:
     """The prompts inside the model's chat template, or None if they go as they are."""
-    if not table.chat or (table.chat == "if-available" and not tokenizer.chat_template):
+    chats = [holds_messages(text) and text not in table.spelled for text in table["prompt"]]
+    wanted = tokenizer.chat_template if table.chat == "if-available" else table.chat
+    if not wanted and not any(chats):
         return None
     if not tokenizer.chat_template:
         raise DataError(f"{table.name} asks for a chat template, and this model has none")
+    if not wanted and not all(chats):
+        raise DataError(
+            f"{table.origins[chats.index(False)]}: this prompt is plain text, and others are lists "
+            "of messages; set chat to true, to make it a user's turn"
+        )
     markers = tuple(
         token.content
         for token in tokenizer.added_tokens_decoder.values()
         if token.special and token.content.strip()
     )
     for origin, prompt in zip(table.origins, table["prompt"], strict=True):
-        if prompt.lstrip().startswith(markers):
+        if prompt.lstrip().startswith(markers) and prompt not in table.spelled:
             raise DataError(
                 f"{origin}: the prompt starts with a special token, and the chat template writes "
                 "its own; remove it, or set chat to false"
@@ -33,19 +38,32 @@ def framed(tokenizer: Any, table: Table) -> Framed | None:
     return in_template(tokenizer, table)
 
 
-def tokenize(tokenizer: Any, texts: Sequence[str], *, chat: bool = False) -> list[list[int]]:
-    """Each text's ids, after the tokens that the tokenizer starts a text with.
+def tokenize(
+    tokenizer: Any, texts: Sequence[str], *, chat: bool = False, bos: bool = False
+) -> list[list[int]]:
+    """Each text's ids, after the tokens that the tokenizer starts a text with, or else with `bos`.
 
     Those are not written twice, and a chat template writes its own. What a tokenizer appends is
     left out, so that the last token is the text's.
     """
+    start = _start(tokenizer, bos) if bos or not chat else []
+    return [_started(start, ids) for ids in _bare(tokenizer, texts)]
+
+
+def _bare(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
     options = {"add_special_tokens": False, "truncation": False, "verbose": False}
-    encoded: list[list[int]] = tokenizer(list(texts), **options)["input_ids"]
-    if chat:
-        return encoded
+    return tokenizer(list(texts), **options)["input_ids"] if len(texts) else []
+
+
+def _start(tokenizer: Any, bos: bool) -> list[int]:
     sample = tokenizer("a", return_special_tokens_mask=True)
     start = sample["input_ids"][: sum(takewhile(bool, sample["special_tokens_mask"]))]
-    return [_started(start, ids) for ids in encoded]
+    if start or not bos:
+        return start
+    for token in (tokenizer.bos_token_id, tokenizer.eos_token_id):
+        if token is not None:
+            return [token]
+    raise DataError("the data ask for `bos`, and this tokenizer has no BOS or EOS token")
 
 
 def _started(start: list[int], ids: list[int]) -> list[int]:
@@ -53,18 +71,38 @@ def _started(start: list[int], ids: list[int]) -> list[int]:
     return start[:missing] + ids
 
 
-def _require_fit(sequences: Sequence[Sequence[int]], table: Table, context: int | None) -> None:
-    for origin, ids in zip(table.origins, sequences, strict=True):
-        if not ids:
-            raise DataError(f"{origin}: the prompt has no tokens")
-        if context is not None and len(ids) > context:
-            raise DataError(f"{origin}: {len(ids)} tokens, and the model takes at most {context}")
+def _require_fit(origin: str, length: int, context: int | None) -> None:
+    if not length:
+        raise DataError(f"{origin}: the prompt has no tokens")
+    if context is not None and length > context:
+        raise DataError(f"{origin}: {length} tokens, and the model takes at most {context}")
+
+
+def require_text(table: Table, purpose: str) -> None:
+    """Refuse prompts that are `spelled`. `purpose` is what needs their text."""
+    for origin, prompt in zip(table.origins, table["prompt"], strict=True):
+        if prompt in table.spelled:
+            raise DataError(
+                f"{origin}: the prompt is given as token ids, so it has no text {purpose}"
+            )
 
 
 def encode_prompts(tokenizer: Any, table: Table, context: int | None) -> list[list[int]]:
     chat = framed(tokenizer, table)
-    prompts = tokenize(tokenizer, chat.texts if chat else list(table["prompt"]), chat=bool(chat))
-    _require_fit(prompts, table, context)
+    texts = chat.texts if chat else table["prompt"]
+    typed = [t for t, own in zip(texts, table["prompt"], strict=True) if own not in table.spelled]
+    encoded = iter(tokenize(tokenizer, typed, chat=bool(chat), bos=table.bos))
+    start, size = (_start(tokenizer, table.bos), len(tokenizer)) if table.spelled else ([], 0)
+    prompts = []
+    for origin, text in zip(table.origins, table["prompt"], strict=True):
+        if text in table.spelled:
+            ids = _started(start, list(map(int, table.spelled[text])))
+            if strange := [token for token in ids if not 0 <= token < size]:
+                raise DataError(f"{origin}: {strange[0]} is not among the {size} token ids")
+        else:
+            ids = next(encoded)
+        _require_fit(origin, len(ids), context)
+        prompts.append(ids)
     return prompts
 
 
@@ -74,43 +112,117 @@ def encode_answers(
     """The tokens that each row's answer adds when it is encoded together with its prompt.
 
     In a chat they are joined as the template writes a reply. Otherwise a space goes between them,
-    unless the prompt ends a line and `always_spaced` is off.
+    unless the prompt ends a line and `always_spaced` is off, or the table has no `answer_space`.
     """
-    chat, joins = framed(tokenizer, table), (" ",) if always_spaced else (" ", "\n")
-    texts = chat.texts if chat else list(table["prompt"])
-    whole = [
-        text + (chat.gap if chat else "" if text.endswith(joins) else " ") + word
-        for text, word in zip(texts, table[column], strict=True)
-    ]
-    prompts, wholes = (tokenize(tokenizer, each, chat=bool(chat)) for each in (texts, whole))
-    for row, (prompt, ids) in enumerate(zip(prompts, wholes, strict=True)):
-        if chat and ids[: len(prompt)] != prompt:
-            # Some tokenizers split a template's last line breaks anew once a word follows.
-            wholes[row] = (
-                prompt + tokenize(tokenizer, [chat.gap + table[column][row]], chat=True)[0]
-            )
-    _require_fit([ids[:-1] or ids for ids in wholes], table, context)
-    for origin, word, prompt, ids in zip(
-        table.origins, table[column], prompts, wholes, strict=True
-    ):
-        if not word:
-            raise DataError(f'{origin}: "{column}" is empty')
-        if _LIST.fullmatch(word):
+    for origin, word in zip(table.origins, table[column], strict=True):
+        if LIST.fullmatch(word):
             raise DataError(
                 f"{origin}: the {column} {word:.60} is a list, and would be scored as one string, "
-                "brackets and all; give each answer a row of its own"
+                "brackets and all; use the metric probability-difference, which takes lists, or "
+                "give each answer a row of its own"
             )
-        if ids[: len(prompt)] != prompt or len(ids) == len(prompt):
+    words = [[word] for word in table[column]]
+    return [ids for (ids,) in _answers(tokenizer, table, column, words, context, always_spaced)]
+
+
+def encode_answer_lists(
+    tokenizer: Any, table: Table, column: str, context: int | None
+) -> list[list[list[int]]]:
+    """For each row, the tokens of each answer in its list, as `encode_answers` gives them."""
+    words = [answers_as_joined(table, own) for own in table.lists(column)]
+    answers = _answers(tokenizer, table, column, words, context, always_spaced=False)
+    for origin, own, encoded in zip(table.origins, words, answers, strict=True):
+        if len(set(map(tuple, encoded))) < len(encoded):
+            again = next(own[n] for n, ids in enumerate(encoded) if ids in encoded[:n])
+            raise DataError(
+                f'{origin}: "{again}" has the same tokens as an earlier answer in "{column}", and '
+                "would count twice"
+            )
+    return answers
+
+
+def answers_as_joined(table: Table, items: list[str]) -> list[str]:
+    """Lists are often written [" is", " was"], with the space that is about to be added."""
+    return [item.strip(" ") for item in items] if table.answer_space else items
+
+
+def _answers(
+    tokenizer: Any,
+    table: Table,
+    column: str,
+    words: list[list[str]],
+    context: int | None,
+    always_spaced: bool,
+) -> list[list[list[int]]]:
+    require_text(table, f"for the {column} to follow")
+    chat = framed(tokenizer, table)
+    texts = chat.texts if chat else list(table["prompt"])
+    gaps = _gaps(table, texts, chat, always_spaced)
+    tails = [[gap + word for word in own] for gap, own in zip(gaps, words, strict=True)]
+    # With no space between them, " 17" and "50" would become the one token " 1750".
+    apart = {} if table.answer_space else _unspaced(tokenizer, chain(*tails))
+    pairs = [(text, tail) for text, own in zip(texts, tails, strict=True) for tail in own]
+    joint = [(text, tail) for text, tail in pairs if tail not in apart or text.endswith(" ")]
+    together = [*texts, *(text + tail for text, tail in joint)]
+    encoded = tokenize(tokenizer, together, chat=bool(chat), bos=table.bos)
+    wholes = dict(zip(joint, encoded[len(texts) :], strict=True))
+
+    def added(row: int, word: str) -> list[int]:
+        origin, prompt, tail = table.origins[row], encoded[row], gaps[row] + word
+        if not word:
+            raise DataError(f'{origin}: "{column}" is empty')
+        if (whole := wholes.get((texts[row], tail))) is None:
+            ids = apart[tail]
+        elif whole[: len(prompt)] == prompt:
+            ids = whole[len(prompt) :]
+        elif chat and chat.gaps[row] is not None:
+            # Some tokenizers split a template's last line breaks anew once a word follows.
+            (ids,) = _bare(tokenizer, [tail])
+        else:
+            ids = []
+        if not ids:
             raise DataError(
                 f'{origin}: the end of the prompt merges with the answer "{word}" into one token; '
-                "remove any trailing space from the prompt"
+                + (
+                    "remove any trailing space from the prompt"
+                    if table.answer_space or texts[row].endswith(" ")
+                    else "this tokenizer cannot write it apart without a space, so end the prompt "
+                    "where a token ends"
+                )
             )
-    return [ids[len(prompt) :] for prompt, ids in zip(prompts, wholes, strict=True)]
+        _require_fit(origin, max(len(prompt) + len(ids) - 1, 1), context)
+        return ids
+
+    return [[added(row, word) for word in own] for row, own in enumerate(words)]
+
+
+def _gaps(table: Table, texts: list[str], chat: Framed | None, always_spaced: bool) -> list[str]:
+    """What goes between each text and its answer."""
+    joins = (" ",) if always_spaced else (" ", "\n")
+    gaps = [
+        gap if gap is not None else "" if text.endswith(joins) else " "
+        for text, gap in zip(texts, chat.gaps if chat else [None] * len(texts), strict=True)
+    ]
+    return gaps if table.answer_space else [gap.strip(" ") for gap in gaps]
+
+
+def _unspaced(tokenizer: Any, words: Iterable[str]) -> dict[str, list[int]]:
+    """The ids of those words that the tokenizer can write straight after another token."""
+    distinct, found = list(dict.fromkeys(words)), {}
+    decode = partial(tokenizer.decode, clean_up_tokenization_spaces=False)
+    (letter,) = _bare(tokenizer, ["a"])
+    # SentencePiece puts a space before a text's first word, but none after a line break.
+    for lead in ("\n", ""):
+        skipped, *encoded = _bare(tokenizer, [lead, *(lead + word for word in distinct)])
+        for word, whole in zip(distinct, encoded, strict=True):
+            if decode(letter + (ids := whole[len(skipped) :])) == decode(letter) + word:
+                found[word] = ids
+    return found
 
 
 def single_tokens(tokenizer: Any, words: Sequence[str], chat: Chat = False) -> list[str]:
     """Those of `words` that are one token as an answer: after a space, or as a chat's reply."""
     found = framed(tokenizer, Table.of("answers", [{"prompt": ":"}], chat=chat))
-    cue, gap = (found.texts[0], found.gap) if found else (":", " ")
+    cue, gap = (found.texts[0], found.gaps[0] or "") if found else (":", " ")
     (alone, *joined) = tokenize(tokenizer, [cue, *(cue + gap + word for word in words)], chat=True)
     return [word for word, ids in zip(words, joined, strict=True) if ids[:-1] == alone]

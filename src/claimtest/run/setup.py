@@ -5,15 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from claimtest.data.files import DataFile
-from claimtest.data.source import SETS, DataSource
+from claimtest.data import kinds
+from claimtest.data.source import DataSource
 from claimtest.measures.base import MEASURES, Measure
 from claimtest.spec.claim import Claim, Override, Settings, Sweep, spell_out_data
 from claimtest.spec.fields import Scale
 
-KINDS = ("set", "file")
-"""The keys under `data` that say where the rows come from."""
-NO_KIND = 'data: name a built-in "set" or a "file"'
+KINDS, NO_KIND = kinds.KINDS, kinds.NO_KIND
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Settings:
@@ -60,17 +58,14 @@ class Setup:
     @property
     def source(self) -> tuple[type[DataSource], Settings]:
         """The model that validates the data's options, and those options."""
-        if "set" in self.data:
-            return SETS[self.data["set"]], without(self.data, "set")
-        return DataFile, self.data
+        return kinds.source_of(self.data)
 
     def with_parameters(self, changes: Mapping[str, Any]) -> Self:
         return replace(self, settings=merged(self.settings, changes))
 
     def with_data(self, changes: Mapping[str, Any]) -> Self:
-        """Another set or file replaces the data; anything else changes its options."""
-        other = "set" in changes or ("file" in changes and "set" in self.data)
-        return replace(self, data=dict(changes) if other else merged(self.data, changes))
+        """Another set, or another kind of source, replaces the data. All else changes options."""
+        return replace(self, data=merged(kinds.outlasting(self.data, changes), changes))
 
     def with_file(self, path: Path | None) -> Self:
         return self if path is None else self.with_data({"file": path})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, WrapValidator, field_validator
 
@@ -55,4 +55,4 @@ def _one_message(value: object, validate: Callable[[object], object]) -> object:
         ) from None
 
 
-ChatSetting = Annotated[bool | ChatOptions, WrapValidator(_one_message)]
+ChatSetting = Annotated[bool | Literal["if-available"] | ChatOptions, WrapValidator(_one_message)]

@@ -87,7 +87,7 @@ class Claim(Strict):
         Source | None, BeforeValidator(_spell_out_source, json_schema_input_type=str | Source)
     ] = None
     data: DataSettings
-    """A built-in set, a file beside the claim, or either with options."""
+    """A built-in set or a file beside the claim, either with options; or `rows` or `templates`."""
     measure: MeasureSettings
     """The measure's name, or its name and parameters."""
     require: dict[str, Requirement]
