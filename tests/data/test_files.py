@@ -121,7 +121,7 @@ def test_a_bad_json_line_is_refused_with_its_cause(tmp_path, text, cause):
 
 def test_an_oversized_file_or_another_format_is_refused(tmp_path, monkeypatch):
     with pytest.raises(DataError, match="must end in"):
-        load(tmp_path, CLEAN, "rows.xlsx")
+        load(tmp_path, CLEAN, "rows.ods")
     monkeypatch.setattr(records, "MAX_MEGABYTES", 0)
     assert "over the limit" in mistakes(tmp_path, CLEAN)[1]
 

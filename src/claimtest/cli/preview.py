@@ -3,14 +3,14 @@
 import json
 
 from claimtest.data.oddities import oddities
-from claimtest.data.table import Table
+from claimtest.data.table import ANSWERS, Table
+from claimtest.data.templates import Templates
 from claimtest.engine.model import Model
 from claimtest.engine.weightless import bytes_to_fetch
 from claimtest.models.tokens import encode_answer_lists, encode_prompts
 from claimtest.report.wording import counted, in_bytes
 from claimtest.stats.intervals import FEWEST
 
-ANSWERS = ("lead", "competitor", "answer")
 TOKENS_SHOWN, ANSWERS_SHOWN = 24, 4
 
 
@@ -20,6 +20,10 @@ def _size(table: Table) -> str:
 
 def of_data(table: Table) -> list[str]:
     lines = [f"{table.name}: {_size(table)}", f"columns: {', '.join(table.columns)}"]
+    if table.spelled:
+        lines.append("prompts: given as token ids, which depend on the model")
+    elif table.name == Templates.kind:
+        lines.append(f"first: {json.dumps(table['prompt'][0], ensure_ascii=False):.200}")
     tested = table
     if "split" in table:
         sides = {side: table.take(table["split"] == side) for side in ("train", "test")}

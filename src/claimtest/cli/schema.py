@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from claimtest.data.files import DataFile
+from claimtest.data.kinds import OWN
 from claimtest.data.source import SETS
 from claimtest.errors import shown
 from claimtest.measures.base import MEASURES, Measure
@@ -50,7 +50,7 @@ def _text(kind: str, workspace: Workspace) -> str:
 
 def _claim_schema(workspace: Workspace) -> Schema:
     """The model of a claim, with what the registries know in place of its open mappings."""
-    models: list[type[BaseModel]] = [Claim, DataFile, *SETS.values()]
+    models: list[type[BaseModel]] = [Claim, *OWN.values(), *SETS.values()]
     models += [measure.params for measure in MEASURES.values()]
     references, top = models_json_schema([(model, "validation") for model in models])
 
@@ -66,7 +66,8 @@ def _claim_schema(workspace: Workspace) -> Schema:
     sets = {name: of(source) for name, source in SETS.items()}
     keys["measure"]["anyOf"] = [{"enum": list(measures)}, _tagged("name", measures)]
     file_name = {"type": "string", "pattern": "[./]"}
-    keys["data"]["anyOf"] = [{"enum": list(sets)}, file_name, _tagged("set", sets), of(DataFile)]
+    keys["data"]["anyOf"] = [{"enum": list(sets)}, file_name, _tagged("set", sets)]
+    keys["data"]["anyOf"] += map(of, OWN.values())
     audit = {"enum": sorted(workspace.audits)}
     keys["audits"]["anyOf"] = [audit, {"type": "array", "items": audit}, {"type": "null"}]
     requirement = keys["require"]["additionalProperties"]

@@ -1,11 +1,8 @@
 """Sentences that end where an indirect object's name belongs (the task of Wang et al. 2022)."""
 
-from typing import Annotated
-
 import numpy as np
-from pydantic import Field
 
-from claimtest.data.source import DataSource, Request, data_set
+from claimtest.data.source import Count, DataSource, Request, data_set
 from claimtest.data.table import Table
 from claimtest.errors import DataError
 
@@ -32,7 +29,7 @@ FEWEST_NAMES = 8
 class IndirectObjects(DataSource):
     """Two people are named, and then one again. The lead is the other; each row is a fresh draw."""
 
-    groups: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    groups: Count | None = None
     """How many sentences are drawn. By default 16, 128 or 1,024, by scale."""
 
     def load(self, request: Request) -> Table:

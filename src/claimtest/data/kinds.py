@@ -6,9 +6,10 @@ from typing import Any
 from claimtest.data.files import DataFile
 from claimtest.data.rows import Rows
 from claimtest.data.source import SETS, DataSource
+from claimtest.data.templates import Templates
 from claimtest.errors import DataError, unknown
 
-OWN: dict[str, type[DataSource]] = {"file": DataFile, "rows": Rows}
+OWN: dict[str, type[DataSource]] = {"file": DataFile, "rows": Rows, "templates": Templates}
 """The sources that hold a user's own data, by the key that marks each."""
 KINDS = ("set", *OWN)
 """The keys under `data` that say where the rows come from."""

@@ -1,10 +1,10 @@
-"""Turns the text of a CSV, TSV or JSONL file into records that know their line."""
+"""Turns a CSV, TSV or JSONL file, or a sheet's cells, into records that know their line."""
 
 import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import StringIO
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from claimtest.data.cells import as_text, holds_messages
-from claimtest.errors import FileError, Problem, shown
+from claimtest.errors import DataError, FileError, Problem, shown
 
 MAX_MEGABYTES = 50
 HEADER_WITHIN = 10
@@ -77,17 +77,22 @@ def column_name(header: str) -> str:
 def read_text(path: Path) -> str:
     """The file's text, with every kind of line end as a newline."""
     try:
-        if path.stat().st_size > MAX_MEGABYTES * 10**6:
-            raise _refusal(path, 1, f"the file is over the limit of {MAX_MEGABYTES} MB")
+        require_size(path, path.stat().st_size)
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise _refusal(path, 1, f"cannot be read: {error.strerror}") from error
+        raise refusal(path, 1, f"cannot be read: {error.strerror}") from error
     except UnicodeDecodeError as error:
         line = len(error.object[: error.start + 1].splitlines())
-        raise _refusal(path, line, "this is not UTF-8 text; save the file as UTF-8") from error
+        raise refusal(path, line, "this is not UTF-8 text; save the file as UTF-8") from error
 
 
-def _refusal(path: Path, line: int, cause: str) -> FileError:
+def require_size(path: Path, size: int, *, expanded: bool = False) -> None:
+    if size > MAX_MEGABYTES * 10**6:
+        what = "what the file expands to" if expanded else "the file"
+        raise refusal(path, 1, f"{what} is over the limit of {MAX_MEGABYTES} MB")
+
+
+def refusal(path: Path, line: int, cause: str) -> FileError:
     return FileError([Problem(path, line, cause)])
 
 
@@ -97,19 +102,49 @@ def read_delimited(path: Path, prompt_names: Collection[str], *, delimiters: str
     if declared := re.match(r'"?sep=([,;|\t])"?[,;\t]*\n', text, re.IGNORECASE):
         delimiters, text = declared[1], text[declared.end() - 1 :]
     records = Records(path)
-    delimiter, records.header_line, cells = _find_header(path, text, prompt_names, delimiters)
+    early = [
+        (delimiter, line, cells)
+        for delimiter in delimiters
+        for line, cells in islice(_rows(Records(path), text, delimiter), HEADER_WITHIN)
+    ]
+    if not early:
+        raise refusal(path, 1, "the file has no header and no readable rows")
+    delimiter, records.header_line, cells = _find_header(early, prompt_names)
+    above = text.split("\n", records.header_line)[records.header_line - 2]
+    spaced = not above.strip(f" {delimiter}")
+    return _under_header(records, cells, _rows(records, text, delimiter), spaced, prompt_names)
+
+
+def read_grid(
+    records: Records, rows: Mapping[int, list[str]], prompt_names: Collection[str]
+) -> Records:
+    """The same for cells that are already apart: the rows that are not blank, by number."""
+    if not rows:
+        raise DataError(f"{shown(records.path)} has no rows")
+    early = [("", number, cells) for number, cells in islice(rows.items(), HEADER_WITHIN)]
+    _, records.header_line, cells = _find_header(early, prompt_names)
+    spaced = records.header_line - 1 not in rows
+    return _under_header(records, cells, rows.items(), spaced, prompt_names)
+
+
+def _under_header(
+    records: Records,
+    cells: list[str],
+    rows: Iterable[tuple[int, list[str]]],
+    spaced: bool,
+    prompt_names: Collection[str],
+) -> Records:
     names = [column_name(cell) for cell in cells]
     while not names[-1]:
         names.pop()
     records.header = [name or f"column {place}" for place, name in enumerate(names, 1)]
     records.flag_repeats(records.header_line, records.header)
-    above = text.split("\n", records.header_line)[records.header_line - 2]
-    spaced = not above.strip(f" {delimiter}")
-    for line, row in _rows(records, text, delimiter):
+    for line, row in rows:
         if line > records.header_line:
             _add_row(records, line, row)
         elif line < records.header_line and not _is_a_title(row, len(names), spaced):
-            records.flag(line, f"this row is above the header, on line {records.header_line}")
+            where = f"{records.unit} {records.header_line}"
+            records.flag(line, f"this row is above the header, on {where}")
     _flag_padded_prompts(records, cells, prompt_names)
     _flag_missing_header(records, prompt_names)
     return records
@@ -187,16 +222,9 @@ def _holds_rows(cells: list[str]) -> bool:
     return any("\n" in cell and (len(cells) == 1 or re.search(r"\S\t", cell)) for cell in cells)
 
 
-def _find_header(path: Path, text: str, prompt_names: Collection[str], delimiters: str) -> Early:
+def _find_header(early: list[Early], prompt_names: Collection[str]) -> Early:
     """The first row that names the prompt column."""
-    early = [
-        (delimiter, line, cells)
-        for delimiter in delimiters
-        for line, cells in islice(_rows(Records(path), text, delimiter), HEADER_WITHIN)
-    ]
     named = [row for row in early if any(column_name(cell) in prompt_names for cell in row[2])]
-    if not early:
-        raise _refusal(path, 1, "the file has no header and no readable rows")
     if named:
         first = max(named, key=lambda row: (-row[1], _filled(row[2])))
         return _under_a_title(first, early, named) or first
@@ -218,7 +246,9 @@ def _under_a_title(first: Early, early: list[Early], named: list[Early]) -> Earl
 
 def _add_row(records: Records, line: int, cells: list[str]) -> None:
     width = len(records.header)
-    if len(cells) < width or _filled(cells[width:]):
+    if records.unit == "row" and _filled(cells[width:]):
+        records.flag(line, f"this row has a cell beyond the {width} columns that the header names")
+    elif len(cells) < width or _filled(cells[width:]):
         records.flag(
             line,
             f"this row has {len(cells)} cells, but the header names {width} columns; "

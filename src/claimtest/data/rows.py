@@ -12,7 +12,6 @@ from claimtest.data.records import Records, named_cell
 from claimtest.data.source import Request
 from claimtest.data.table import Table
 from claimtest.data.tabular import Tabular
-from claimtest.errors import DataError, FileError
 
 Pairs = Iterable[tuple[str, object]]
 """A row's keys and values. A dictionary would hide a repeated key."""
@@ -29,12 +28,9 @@ class Rows(Tabular):
     """For the text of a prompt, the token ids that it stands for."""
 
     def load(self, request: Request) -> Table:
-        try:
-            return replace(super().load(request), spelled=self.spelled)
-        except FileError as error:  # There is no file, so the caller says where the rows stand.
-            raise DataError(str(error)) from None
+        return replace(super().load(request), spelled=self.spelled)
 
-    def records(self, prompt_names: Collection[str]) -> Records:
+    def records(self, prompt_names: Collection[str], request: Request) -> Records:
         return records_of(Path(self.kind), (row.items() for row in self.rows), prompt_names)
 
 

@@ -4,11 +4,16 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from claimtest.data.table import Table
 from claimtest.registry import Registry
 from claimtest.spec.fields import Scale, Strict
+
+Count = Annotated[int, Field(ge=1, le=100_000)]
+"""How many rows a source draws."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,9 @@ from claimtest.stats.estimates import Estimate
 
 Chat = bool | Literal["if-available"] | ChatOptions
 
+ANSWERS = ("lead", "competitor", "answer")
+"""The columns whose cells follow the prompt."""
+
 
 def alike(texts: Iterable[str]) -> NDArray[np.object_]:
     """For each text, the least of those that differ only in case, spacing or punctuation."""

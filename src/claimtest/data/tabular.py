@@ -10,7 +10,7 @@ from claimtest.data.cells import holds_messages, messages_in
 from claimtest.data.records import PROMPT_NAMES, Records, column_name
 from claimtest.data.source import DataSource, Request
 from claimtest.data.table import Table, alike
-from claimtest.errors import FileError, unknown
+from claimtest.errors import DataError, FileError, unknown
 from claimtest.spec.chat import ChatSetting
 from claimtest.spec.fields import Text
 
@@ -33,23 +33,30 @@ class Tabular(DataSource):
     """Whether prompts go inside the model's chat template; or its `system` prompt and `options`."""
 
     @abstractmethod
-    def records(self, prompt_names: Collection[str]) -> Records:
+    def records(self, prompt_names: Collection[str], request: Request) -> Records:
         """The rows as they are, given the names that their prompt column may have."""
+
+    def keeps_padding(self, column: str) -> bool:
+        """Labels lose their padding. A prompt keeps its own, which changes its tokens."""
+        return column == "prompt"
 
     def load(self, request: Request) -> Table:
         renamed = {column_name(ours): column_name(its) for ours, its in self.columns.items()}
         prompt_names = [renamed["prompt"]] if "prompt" in renamed else PROMPT_NAMES
-        records = self.records(prompt_names)
+        records = self.records(prompt_names, request)
         present = (name for name in prompt_names if name in records.header)
         renamed["prompt"] = next(present, prompt_names[0])
         sources = self._sources(records, renamed)
-        rows = {line: _row(cells, sources) for line, cells in records.rows.items()}
+        rows = {line: self._row(cells, sources) for line, cells in records.rows.items()}
         _check_cells(records, rows)
         _check_leaks(records, rows)
         if not rows and not records.problems:
-            records.flag(records.header_line, "the file has no rows")
+            cause = "the file has no rows" if self.kind == "file" else "every row is empty"
+            records.flag(records.header_line, cause)
         if records.problems:
-            raise FileError(records.problems)
+            error = FileError(records.problems)
+            # With no file to point at, the caller has to say where the data stand.
+            raise error if self.kind == "file" else DataError(str(error))
         origins = [records.place(line) for line in rows]
         return Table.of(records.path.name, rows.values(), origins=origins, chat=self.chat)
 
@@ -73,16 +80,14 @@ class Tabular(DataSource):
         }
         return kept | {ours: its for ours, its in asked.items() if its in records.header}
 
-
-def _row(cells: Mapping[str, str], sources: Mapping[str, str]) -> dict[str, str]:
-    """Labels lose their padding. A prompt keeps its own, which changes its tokens."""
-    row = {
-        ours: cells[its] if ours == "prompt" else cells[its].strip()
-        for ours, its in sources.items()
-    }
-    if "split" in row:
-        row["split"] = row["split"].lower()
-    return row
+    def _row(self, cells: Mapping[str, str], sources: Mapping[str, str]) -> dict[str, str]:
+        row = {
+            ours: cells[its] if self.keeps_padding(ours) else cells[its].strip()
+            for ours, its in sources.items()
+        }
+        if "split" in row:
+            row["split"] = row["split"].lower()
+        return row
 
 
 def _check_cells(records: Records, rows: Mapping[int, Mapping[str, str]]) -> None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from claimtest.data.cells import holds_messages, items_in, messages_in
-from claimtest.data.table import Table
+from claimtest.data.table import ANSWERS, Table
 from claimtest.models.tokens import answers_as_joined
 
 _END, _START = "<|end|>", "<|start|>"
@@ -16,14 +16,13 @@ _CHAT = (
     "{{ bos_token or '' }}{% for message in messages %}{{ message.role }}: {{ message.content }}\n"
     "{% endfor %}{% if add_generation_prompt %}assistant:{% endif %}"
 )
-_ANSWERS = ("lead", "competitor", "answer")
 
 
 @lru_cache(maxsize=8)
 def words_of(table: Table) -> tuple[str, ...]:
     """The words worth a token each: the table's answers, then the rest, commonest first."""
     gap = " " if table.answer_space else ""
-    answers = [gap + word for name in _ANSWERS if name in table for word in _answers(table, name)]
+    answers = [gap + word for name in ANSWERS if name in table for word in _answers(table, name)]
     counts = Counter(re.findall(r" ?[^\W\d_]+", "\n".join(map(_spoken, table["prompt"]))))
     return tuple(dict.fromkeys([*answers, *(word for word, _ in counts.most_common(50_000))]))
 
