@@ -170,12 +170,12 @@ class Check:
             _show("data", preview.of_data(table))
         variants = [setup.overridden(override) for override in file.claim.override.values()]
         variants += [setup.varied(audit.vary) for audit in file.audits.values()]
-        require_columns(setup.measure, table)
+        require_columns(setup.measure, _params(file, setup), table)
         for label in filter(None, map(_label, setup.points(file.claim.sweep))):
             labels_in(table, label)
         for variant in variants:
             if variant.data != setup.data:
-                require_columns(variant.measure, _load(file, variant))
+                require_columns(variant.measure, _params(file, variant), _load(file, variant))
 
     def on_model(self, file: ClaimFile, named: NamedCard) -> None:
         """Run the measure as far as it goes without weights, so that its own checks speak."""
@@ -212,6 +212,11 @@ def _layers_set(params: Params) -> Iterator[Layers]:
         kinds = (declared.rebuild_annotation(), *get_args(declared.annotation))
         if name in params.model_fields_set and Layers in kinds:
             yield from filter(None, [getattr(params, name)])
+
+
+def _params(file: ClaimFile, setup: Setup) -> Params:
+    settings = setup.first_point(file.claim.sweep).parameters
+    return setup.measure.params.model_validate(settings, context={"folder": file.path.parent})
 
 
 def _load(file: ClaimFile, setup: Setup) -> Table:

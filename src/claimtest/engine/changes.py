@@ -69,16 +69,36 @@ def project_out(directions: Operand, centre: Operand | None = None) -> Change:
     Within that span the states become zero, or equal to `centre`.
     """
 
-    def change(states: Tensor, rows: Rows, _input: Tensor) -> Tensor:
+    def axes(rows: Rows) -> NDArray[Any]:
         given = _for_rows(directions, rows).astype(np.float64)
-        span = given[:, None] if given.ndim == 2 else given
-        _require_width(span[:, 0], states)
+        _, lengths, found = np.linalg.svd(given[:, None] if given.ndim == 2 else given, False)
         # Directions often come in float32, whose rounding must not count as one more dimension.
-        inverse = tensor_like(np.linalg.pinv(span, rcond=1e-6), states)
-        offset = states if centre is None else states - vectors(centre, rows, states)
-        return states - (offset[:, None].to(inverse) @ inverse @ tensor_like(span, states))[:, 0]
+        return found * (lengths > 1e-6 * lengths[:, :1])[..., None]
 
-    return change
+    return within(axes, scale(0) if centre is None else replace(centre))
+
+
+def within(axes: Operand, change: Change) -> Change:
+    """`change`, in just the span of orthonormal axes (count, width). The remainder stays."""
+
+    def confined(states: Tensor, rows: Rows, block_input: Tensor) -> Tensor:
+        given = _for_rows(axes, rows)
+        _require_width(given[:, 0], states)
+        span = tensor_like(given, states)
+        moved = (change(states, rows, block_input) - states).to(span)
+        if len(span) == 1:
+            return states + moved @ span[0].T @ span[0]
+        return states + (moved[:, None] @ span.mT @ span)[:, 0]
+
+    return confined
+
+
+def scale(factor: float) -> Change:
+    return lambda states, _rows, _input: factor * states
+
+
+def skip(_states: Tensor, _rows: Rows, block_input: Tensor) -> Tensor:
+    return block_input
 
 
 def scalars(operand: Operand, rows: Rows, states: Tensor) -> Tensor:

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeVar,
+    runtime_checkable,
+)
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,9 +22,10 @@ from numpy.typing import ArrayLike, NDArray
 from claimtest.code_digests import source_digest
 from claimtest.data.source import Request
 from claimtest.data.table import Chat, Table
+from claimtest.data.tables import as_table
 from claimtest.digests import digest
 from claimtest.engine.requests import Intervention, Read, Rows
-from claimtest.errors import DataError
+from claimtest.errors import ClaimtestError, DataError
 from claimtest.models import tokens as tokenizing
 from claimtest.models.offline_tokenizer import offline_tokenizer, words_of
 from claimtest.models.runtime import Runtime
@@ -32,6 +42,11 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+
+@runtime_checkable
+class Readable(Protocol):
+    def read(self, model: Model, data: Table) -> NDArray[Any]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +135,10 @@ class Model:
         """Every token of each row's answer."""
         return tokenizing.encode_answers(self.tokenizer, table, column, self.shape.context)
 
+    def answer_lists(self, table: Table, column: str) -> list[list[list[int]]]:
+        """The same for each answer of each row's list."""
+        return tokenizing.encode_answer_lists(self.tokenizer, table, column, self.shape.context)
+
     def answer_ids(self, table: Table, column: str) -> Indices:
         """The one token of each row's answer. A longer answer is an error."""
         answers = tokenizing.encode_answers(
@@ -152,6 +171,16 @@ class Model:
         """
         states = self.remember(_last_token_states, prompts)
         return np.delete(states, -2, axis=1) if normed_last else states[:, :-1]
+
+    def read(self, data: object, place: Readable) -> NDArray[Any]:
+        """The states at a `Place`: (rows, layers or heads, width), or (rows, neurons).
+
+        Positions that can name several tokens add an axis after the rows', padded with NaN.
+        `data` is a `Table`, a DataFrame, rows or prompts.
+        """
+        if not isinstance(place, Readable):
+            raise ClaimtestError(f"expected a place, as in Place(layers=3); found {place!r:.60}")
+        return place.read(self, as_table(data, request(self.card.scale, [self])))
 
     def head_rows(self, ids: ArrayLike) -> NDArray[np.float32]:
         """Rows of the output matrix: (*ids.shape, width). Stored."""

@@ -8,7 +8,9 @@ from claimtest.digests import digest
 from claimtest.engine.model import Model
 from claimtest.errors import ModelError
 from claimtest.models.checkpoints import locate
+from claimtest.models.sites.base import SITES, child
 from claimtest.models.weights import Weights
+from claimtest.spec.layers import Site
 
 WEIGHT_FILES = "model*.safetensors"
 
@@ -46,6 +48,24 @@ class Outline(Model):
     @cached_property
     def weights(self) -> Weights:
         return _Absent(self.name, self.card, self.runtime, self.untrained_seed, self.corpus)
+
+    def units(self, site: Site) -> list[int]:
+        """As the architecture suggests. Only a forward pass can confirm a site."""
+        kind, shape = SITES[site].units, self.shape
+        if kind == "neurons":
+            return self.runtime.once(("neurons", self.weights.digest), self._neurons)
+        count = 1 if kind == "layers" else shape.heads or 0
+        return [count * (site != "embedding" or block == 0) for block in range(shape.depth)]
+
+    def _neurons(self) -> list[int]:
+        from claimtest.models.anatomy import find_blocks
+        from claimtest.models.loading import explaining, without_weights
+
+        with explaining(self.name):
+            module = without_weights(self.weights.config(), **self.weights.options())
+        found = (child(each.mlp or each.module, "neurons") for each in find_blocks(module)[1])
+        weights = (getattr(projection, "weight", None) for projection in found)
+        return [0 if each is None else each.numel() // self.shape.width for each in weights]
 
 
 def bytes_to_fetch(model: Model) -> int:

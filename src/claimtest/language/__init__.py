@@ -1,1 +1,1 @@
-"""The parts that measures are built from: places, components, directions, answers and splits."""
+"""The claim language: places, edits, bases, metrics and splits as data, and how they are run."""

@@ -1,148 +1,105 @@
-"""Score each row's two answers whole: log p(lead) - log p(competitor), after its prompt.
-
-For answers of one token this is the difference of their logits.
-"""
+"""Score each row's answers whole, after its prompt."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Edit, Intervention, Read, Rows
+from claimtest.engine.seen import Seen
 from claimtest.errors import DataError
-from claimtest.language.trial import Params, Trial
-from claimtest.spec.tokens import Indices
+from claimtest.language.metrics.base import Scorer
+from claimtest.language.sequences import Sequences
 from claimtest.stats.estimates import Array
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-COLUMNS = ("lead", "competitor")
-NO_TOKEN = -1
+Ids = tuple[int, ...]
 
 
-class PairingParams(Params):
-    prompts: Literal["own", "mismatched"] = "own"
-    """`mismatched` gives each row the prompt of another."""
-
-    def paired(self, trial: Trial) -> Table:
-        data = trial.data
-        if self.prompts == "own":
-            return data
-        order = trial.variation("prompts").permutation(len(data))
-        following = np.roll(order, -1)[np.argsort(order)]
-        return data.with_column("prompt", data["prompt"][following])
-
-
-@dataclass(frozen=True)
 class Answers:
-    """The token sequences that score a table's answers.
+    """The sequences that score the answers in some columns. Answers that start alike share one.
 
-    A row's first sequence is its prompt and the lead. It also scores the competitor's first
-    token, so a second is needed only for a competitor of several tokens.
+    `answers[column][row]` lists each answer's tokens.
     """
 
-    model: Model
-    data: Table
-    prompts: list[list[int]]
-    sequences: list[list[int]]
-    row: Indices
-    """The row of each sequence."""
-    scored: list[range]
-    """For each sequence, the positions that predict a token of an answer."""
-    pairs: Indices
-    """For each scored position in turn, the lead's token and the competitor's."""
-
-    @classmethod
-    def of(cls, model: Model, data: Table) -> Self:
-        prompts = model.encode(data)
-        leads, competitors = (model.answers(data, column) for column in COLUMNS)
-        sequences, rows, scored, pairs = [], [], [], []
-        for row, (prompt, lead, other) in enumerate(zip(prompts, leads, competitors, strict=True)):
-            if lead == other:
-                raise DataError(f"{data.origins[row]}: the lead and the competitor are the same")
-            first = [(lead[0], other[0]), *((token, NO_TOKEN) for token in lead[1:])]
-            for answer, own in (lead, first), (other, [(NO_TOKEN, token) for token in other[1:]]):
-                if own:
-                    sequence = prompt + answer[:-1]
-                    sequences.append(sequence)
+    def __init__(self, model: Model, data: Table, answers: Sequence[list[list[list[int]]]]) -> None:
+        prompts, tails, rows, places = model.encode(data), [], [], []
+        wanted: list[dict[int, int]] = []
+        self.cells: list[int] = []
+        steps, self.echoes = [], []
+        for row, prompt in enumerate(prompts):
+            own = [_outermost(column[row]) for column in answers]
+            if len(own) > 1 and own[0] & own[1]:
+                same = "are the same" if own[0] == own[1] else "share an answer"
+                raise DataError(f"{data.origins[row]}: the lead and the competitor {same}")
+            every, read_at = sorted(set().union(*own)), dict[Ids, int]()
+            for tail in sorted({answer[:-1] for answer in every}, key=lambda ids: (-len(ids), ids)):
+                if fresh := [size for size in range(len(tail) + 1) if tail[:size] not in read_at]:
+                    read_at |= {tail[:size]: len(wanted) + at for at, size in enumerate(fresh)}
+                    wanted += [{} for _ in fresh]
+                    places.append([len(prompt) - 1 + size for size in fresh])
+                    tails.append(list(tail))
                     rows.append(row)
-                    scored.append(range(len(sequence) - len(own), len(sequence)))
-                    pairs += own
-        return cls(model, data, prompts, sequences, np.array(rows), scored, np.array(pairs))
+            for column, answer in (
+                (c, each) for c, some in enumerate(own) for each in sorted(some)
+            ):
+                for size, token in enumerate(answer):
+                    slots = wanted[term := read_at[answer[:size]]]
+                    steps.append((len(self.cells), term, slots.setdefault(token, len(slots))))
+                self.cells.append(row * len(answers) + column)
+            if any(answer[0] == prompt[-1] for answer in every):
+                self.echoes.append(data.origins[row])
+        self.sequences = Sequences(model, data, prompts, tails, np.array(rows))
+        self.where, most = self.sequences.mask(places), max(map(len, wanted))
+        self.wanted = np.array([([*own] * most)[:most] for own in wanted])
+        """For each token read, the ids of those that may follow it."""
+        answer, term, slot = np.array(steps).T
+        self.paths = sparse.csr_array(
+            (np.ones(len(steps)), (answer, term * most + slot)), (len(self.cells), self.wanted.size)
+        )
 
-    @property
-    def notes(self) -> list[str]:
-        """Tied embeddings echo the input token, which can pass for an answer."""
-        rows = zip(self.data.origins, self.prompts, self.pairs[self._first_terms], strict=True)
-        echoes = [origin for origin, prompt, first in rows if prompt[-1] in first]
+    def scorer(
+        self,
+        each: Callable[[Tensor, Tensor], Tensor],
+        total: Callable[..., Array],
+        *,
+        relative: bool = False,
+    ) -> Scorer:
+        """`each` gives the log of a chance for some ids, from the logits. `total` takes, for each
+        column, the log of its answers' summed chances.
+
+        If it is `relative`, and no answer has a second token, a constant added to all the logits
+        cancels, so only the answers' rows of the head are needed.
+        """
+        tokens, columns = None, self.wanted
+        if relative and len(self.wanted) == len(self.sequences.prompts):
+            distinct, columns = np.unique(self.wanted, return_inverse=True)
+            tokens = distinct.tolist()
+
+        def terms(seen: Seen) -> Tensor:
+            return seen.predicted(lambda logits, some: each(logits, some.pick(columns)), tokens)
+
+        def of_rows(found: Array) -> Array:
+            by_layer = found.reshape(len(found), -1, self.wanted.shape[1]).swapaxes(1, 2)
+            whole = self.paths @ by_layer.reshape(self.wanted.size, -1).astype(np.float64)
+            cells = np.logaddexp.reduceat(whole, np.flatnonzero(np.diff([-1, *self.cells])))
+            return total(
+                *cells.reshape(len(self.sequences.prompts), -1, whole.shape[1]).swapaxes(0, 1)
+            )
+
+        # Tied embeddings echo the input token, which can pass for an answer.
         note = "{} prompts end in an answer's first token (first at {}), which may just be echoed."
-        return [note.format(len(echoes), echoes[0])] if echoes else []
-
-    def by_layer(self, layers: Sequence[int]) -> Array:
-        """The scores read out of each layer's states: (rows, layers). Stored."""
-        terms = self.model.remember(_terms, self.sequences, self.scored, self.pairs, list(layers))
-        return np.add.reduceat(terms, self._first_terms, dtype=np.float64)
-
-    def unedited(self) -> Array:
-        """The model's own scores: (rows,). Stored."""
-        return self.by_layer([self.model.shape.depth - 1])[:, 0]
-
-    def in_variants(self, edits: Sequence[Edit], count: int = 1) -> Intervention:
-        """`edits`, made `count` times over. See `variant_of_case`."""
-        return Intervention(edits, np.tile(np.arange(len(self.sequences)), count))
-
-    def variant_of_case(self, count: int) -> Indices:
-        return np.repeat(np.arange(count), len(self.sequences))
-
-    def edited(self, interventions: Sequence[Intervention]) -> Array:
-        """The scores under every variant of each intervention, in order: (variants, rows)."""
-        read = _read(self.model, self.scored, self.pairs, [self.model.shape.depth - 1])
-        terms = np.concatenate(self.model.intervene(self.sequences, interventions, read))
-        terms = terms.reshape(-1, len(self.pairs))
-        return np.add.reduceat(terms, self._first_terms, axis=1, dtype=np.float64)
-
-    @property
-    def _first_terms(self) -> Indices:
-        row_of_term = np.repeat(self.row, [len(positions) for positions in self.scored])
-        return np.searchsorted(row_of_term, np.arange(len(self.data)))
+        notes = [note.format(len(self.echoes), self.echoes[0])] if self.echoes else []
+        return Scorer(self.sequences, self.where, terms, of_rows, notes=notes)
 
 
-def row_finder(positions: Sequence[Sequence[int]]) -> Callable[[Rows], Indices]:
-    """Finds any rows among those that `Model.capture` returns for `positions`."""
-    table = np.zeros((len(positions), 1 + max(map(max, positions))), np.intp)
-    counts = [len(own) for own in positions]
-    owners = np.repeat(np.arange(len(positions)), counts)
-    table[owners, np.concatenate(positions)] = np.arange(sum(counts))
-    return lambda rows: table[rows.prompt, rows.position]
-
-
-def _read(model: Model, scored: list[range], pairs: Indices, layers: list[int]) -> Read:
-    from claimtest.engine.readout import over_logits
-
-    find = row_finder(scored)
-
-    def score(states: Tensor, rows: Rows) -> Tensor:
-        own = states.new_tensor(pairs[find(rows)]).long()
-
-        def odds(logits: Tensor, part: slice) -> Tensor:
-            terms = logits.log_softmax(dim=-1).gather(1, own[part].clip(0)).where(own[part] >= 0, 0)
-            return terms[:, 0] - terms[:, 1]
-
-        found = states.new_empty(states.shape[:2])
-        for at in range(len(layers)):
-            found[:, at] = over_logits(model.network, states[:, at], odds)
-        return found
-
-    return Read(layers, scored, reduce=score)
-
-
-def _terms(
-    model: Model, sequences: list[list[int]], scored: list[range], pairs: Indices, layers: list[int]
-) -> Array:
-    return model.capture(sequences, _read(model, scored, pairs, layers))
+def _outermost(answers: list[list[int]]) -> set[Ids]:
+    """The chance of "New" already holds that of "New York"."""
+    listed = set(map(tuple, answers))
+    return {ids for ids in listed if not any(ids[:size] in listed for size in range(len(ids)))}

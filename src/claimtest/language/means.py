@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from claimtest.data.records import column_name
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Read, Rows
-from claimtest.language.answers import Answers
+from claimtest.engine.requests import Rows
+from claimtest.errors import DataError
 from claimtest.language.controls import codes_of
-from claimtest.language.positions import Positions, in_prompts
-from claimtest.language.replacing import parts
+from claimtest.language.positions import Mention, Positions, in_prompts, reading, require_in_step
+from claimtest.language.sequences import Sequences
+from claimtest.language.states import by_part
 from claimtest.spec.layers import Site
 from claimtest.spec.tokens import Indices
 from claimtest.stats.estimates import Array
@@ -46,6 +48,17 @@ class _Side:
         prompts = model.encode(data)
         return cls(prompts, in_prompts(positions, model, data, prompts))
 
+    def twin(self, model: Model, data: Table, positions: Positions, column: str) -> "_Side":
+        """That of another column. One that lacks a mention is read where this side has it."""
+        other = reading(data, column)
+        try:
+            return self.of(model, other, positions)
+        except DataError:
+            if not isinstance(positions, Mention):
+                raise
+        require_in_step(data, self.prompts, prompts := model.encode(other), column)
+        return _Side(prompts, self.places)
+
     def keys(self, kind: str, data: Table) -> list[Key]:
         """Rows of one key have their edited tokens in step with each other."""
         names = {"template": data.columns.get("template"), "length": map(len, self.prompts)}
@@ -71,10 +84,10 @@ class Means:
         source: str = "prompt",
         together: bool = False,
     ) -> None:
-        self.model, self.train = model, train
+        self.model, self.data, self.train = model, data, train
         self.edited = self.read = _Side.of(model, data, positions)
-        if source != "prompt":
-            self.read = _Side.of(model, data.with_column("prompt", data[source]), positions)
+        if (source := column_name(source)) != "prompt":
+            self.read = self.edited.twin(model, data, positions, source)
         kinds, why = self._kinds(data, together)
         self.cells: dict[Key, int] = {}
         """The first of the means of each set of rows that is in use."""
@@ -140,23 +153,41 @@ class Means:
         shares = [self.members * each for each in np.repeat(by_row, counts, axis=1)]
         shares = [(each / each.sum(axis=1)[:, None]).tocsc().astype("f4") for each in shares]
         total, ends = np.zeros(1, np.float32), np.append(0, counts.cumsum())
-        for part in parts(len(counts)):
-            rows, tokens = self.train[part], slice(ends[part[0]], ends[part[-1] + 1])
-            read = Read(blocks, [self.read.places[row] for row in rows], site)
-            states = self.model.capture([self.read.prompts[row] for row in rows], read)
+        prompts, places = ([each[row] for row in self.train] for each in vars(self.read).values())
+        for part, states in by_part(self.model, prompts, places, site, blocks):
+            tokens = slice(ends[part[0]], ends[part[-1] + 1])
             flat = states.reshape(len(states), -1)
             total = total + np.array([each[:, tokens] @ flat for each in shares])
         return total.reshape(len(shares), self.count, *states.shape[1:])
 
-    def finder(self, answers: Answers, rows: Indices) -> Callable[[Rows], Indices]:
-        """Which mean each edited token takes. `rows` are those of the table that `answers` has."""
-        table = np.full((len(rows), max(map(len, answers.sequences))), LATER)
+    def donors(self, rng: np.random.Generator) -> Indices:
+        """For each row, a training row of another group, among those that its mean is over."""
+        data, counts = self.data, np.array([*map(len, self.edited.places)])[self.train]
+        groups, prompts = codes_of(data["group"]), codes_of(data["prompt"])
+        sharing = defaultdict(list)
+        for kind in {key[0] for key in self.cells}:
+            keys = self.read.keys(str(kind), data)
+            for place, row in enumerate(self.train):
+                sharing[keys[row]].append(place)
+        found = []
+        for row, key in enumerate(self.own):
+            other = (groups[self.train] != groups[row]) & (prompts[self.train] != prompts[row])
+            alike = np.isin(np.arange(len(other)), sharing[key or ()])
+            choices = alike & other, (counts == len(self.edited.places[row])) & other, other
+            if not other.any():
+                raise DataError(f"{data.origins[row]}: no other group has a row to resample from")
+            found.append(rng.choice(self.train[next(each for each in choices if each.any())]))
+        return np.array(found)
+
+    def finder(self, sequences: Sequences, rows: Indices) -> Callable[[Rows], Indices]:
+        """Which mean each edited token takes. `rows` are those of the table that are run."""
+        table = np.full((len(rows), max(map(len, sequences.tokens))), LATER)
         table[:, 0] = FIRST
         for line, row in zip(table, rows, strict=True):
             if (key := self.own[row]) is not None:
                 places = self.edited.places[row]
                 line[places] = self.cells[key] + np.arange(len(places))
-        return lambda edited: table[answers.row[edited.prompt], edited.position]
+        return lambda edited: table[sequences.row[edited.prompt], edited.position]
 
 
 def weights_of(trains: list[Indices], whole: list[Indices], rows: int) -> Array:
@@ -169,12 +200,15 @@ def weights_of(trains: list[Indices], whole: list[Indices], rows: int) -> Array:
 
 def _gives_away(keys: list[Key], data: Table) -> bool:
     """Whether rows of one key have the same class, or favour the same answer, more than others."""
-    words = one_hot(codes_of(np.concatenate([data["lead"], data["competitor"]])))
-    labels = [words[: len(data)] - words[len(data) :]]
-    labels += [one_hot(codes_of(data[name])) for name in LABELS if name in data]
+    labels = [one_hot(codes_of(data[name])) for name in LABELS if name in data]
+    if paired := "lead" in data and "competitor" in data:
+        words = one_hot(codes_of(np.concatenate([data["lead"], data["competitor"]])))
+        labels.append(words[: len(data)] - words[len(data) :])
+    elif "lead" in data:
+        labels.append(one_hot(codes_of(data["lead"])))
     cells = one_hot(codes_of(np.array([repr(key) for key in keys]))).T
     explained = any(_explained(label, cells) > GIVEN_AWAY for label in labels)
-    return explained or _parts_opposites(data, cells)
+    return explained or (paired and _parts_opposites(data, cells))
 
 
 def _parts_opposites(data: Table, cells: Any) -> bool:

@@ -16,6 +16,9 @@ from claimtest.stats.estimates import Array, Estimate
 
 __all__ = ["MEASURES", "Measure", "Params", "Result", "Stat", "Trial"]
 
+SPARING = "sparing"
+"""In `Result.senses`: -1 if the units named are left alone, so that their effect is the least."""
+
 
 @dataclass(frozen=True)
 class Result:
@@ -49,7 +52,17 @@ class Stat:
     """The value that means no effect. Only a statistic that has one can be an audit's effect."""
 
 
-Function = TypeVar("Function", bound=Callable[[Trial, Any], Result])
+@dataclass(frozen=True)
+class Plan:
+    """What a measure of the language returns, for the runner to carry out its parameters'
+    `subjects`, with any random draws and refits, all together."""
+
+    trial: Trial
+    summary: Callable[..., Result]
+    """Takes the outcome of each subject."""
+
+
+Function = TypeVar("Function", bound=Callable[[Trial, Any], Result | Plan])
 
 
 @dataclass(frozen=True)
@@ -69,7 +82,9 @@ class Measure:
     """Defaults of parameters at each scale. What a claim sets comes first."""
     compares: bool = False
     """Whether it needs `Trial.other`."""
-    function: Callable[[Trial, Any], Result] = field(init=False, repr=False)
+    nones: Callable[[dict[str, Any]], Mapping[str, float | None]] | None = None
+    """From a claim's settings, any statistics' values for no effect that depend on them."""
+    function: Callable[[Trial, Any], Result | Plan] = field(init=False, repr=False)
     registered_in: str = field(init=False, repr=False)
 
     def __call__(self, function: Function) -> Function:

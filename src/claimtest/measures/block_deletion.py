@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from claimtest.engine.changes import skip
 from claimtest.engine.model import Model
 from claimtest.engine.requests import Edit, Intervention, Read, Rows
 from claimtest.language.layer_curves import by_layer
-from claimtest.measures.ablation import skip
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.texts import TextParams
 from claimtest.spec.layers import Layers

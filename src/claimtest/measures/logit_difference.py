@@ -1,12 +1,15 @@
 """How strongly, and how often, the model prefers one answer to another."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from claimtest.data.table import Table
-from claimtest.language.answers import COLUMNS, Answers, PairingParams
-from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.measures.score_curves import sorted_scores
-from claimtest.stats.estimates import Array, Estimate, mean, share, undefined
+from claimtest.language.experiments import Experiment, Outcome
+from claimtest.language.metrics.answers import COLUMNS, LogitDifference
+from claimtest.measures.base import Measure, Plan, Result, Stat, Trial
+from claimtest.measures.plans import PairingParams, Planned, reported
+from claimtest.stats.estimates import Array, Estimate, share, undefined
 
 
 def accuracy(scores: Array, data: Table) -> Estimate:
@@ -20,9 +23,14 @@ def accuracy(scores: Array, data: Table) -> Estimate:
     return share((np.sign(scores) == sign)[sign != 0], data["group"][sign != 0])
 
 
+class DifferenceParams(PairingParams, Planned):
+    def subjects(self) -> list[Experiment]:
+        return [Experiment(metric=LogitDifference())]
+
+
 @Measure(
     "logit-difference",
-    PairingParams,
+    DifferenceParams,
     {
         "logit_difference": Stat("Mean of log p(lead) less log p(competitor).", none=0),
         "accuracy": Stat("How often the right one of the two is the likelier.", none=0.5),
@@ -30,13 +38,12 @@ def accuracy(scores: Array, data: Table) -> Estimate:
     audits=["untrained", "mismatched-prompts"],
     columns=COLUMNS,
 )
-def logit_difference(trial: Trial, params: PairingParams) -> Result:
+def logit_difference(trial: Trial, params: DifferenceParams) -> Plan:
     """Compare the probabilities of two answers after each prompt."""
-    data = params.paired(trial)
-    answers = Answers.of(trial.model, data)
-    scores = answers.unedited()
-    return Result(
-        {"logit_difference": mean(scores, data["group"]), "accuracy": accuracy(scores, data)},
-        figures=[sorted_scores({"lead less competitor": scores})],
-        notes=answers.notes,
-    )
+
+    def summary(found: Outcome) -> Result:
+        data, scores = found.data, found.after
+        statistics = {"logit_difference": data.mean(scores), "accuracy": accuracy(scores, data)}
+        return reported(trial, LogitDifference(), found, statistics, {"logit difference": scores})
+
+    return Plan(replace(trial, data=params.paired(trial)), summary)

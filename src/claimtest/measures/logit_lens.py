@@ -1,18 +1,26 @@
 """Which answer each layer would give, if the model stopped there."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from claimtest.language.answers import COLUMNS, Answers, PairingParams
+from claimtest.language.experiments import Experiment, Outcome
 from claimtest.language.layer_curves import by_layer
-from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.language.metrics.answers import COLUMNS, LogitDifference
+from claimtest.measures.base import Measure, Plan, Result, Stat, Trial, per_row
 from claimtest.measures.logit_difference import accuracy
+from claimtest.measures.plans import PairingParams, Planned
 from claimtest.spec.layers import Layers
-from claimtest.stats.estimates import Array, mean, of_means
+from claimtest.stats.estimates import Array
+from claimtest.stats.ratios import ratio
 
 
-class LensParams(PairingParams):
+class LensParams(PairingParams, Planned):
     layers: Layers = "75%"
     """The layers read out. Their logit differences are averaged."""
+
+    def subjects(self) -> list[Experiment]:
+        return [Experiment(metric=LogitDifference(layers=self.layers), map="layers")]
 
 
 def settled_layer(scores: Array) -> Array:
@@ -35,21 +43,25 @@ def settled_layer(scores: Array) -> Array:
     audits=["untrained", "mismatched-prompts"],
     columns=COLUMNS,
 )
-def logit_lens(trial: Trial, params: LensParams) -> Result:
+def logit_lens(trial: Trial, params: LensParams) -> Plan:
     """Read each layer's states through the model's own final norm and head."""
-    data, every = params.paired(trial), trial.model.layers("all")
-    answers, groups = Answers.of(trial.model, data), data["group"]
-    scores = answers.by_layer(every)
-    read, final = scores[:, trial.model.layers(params.layers)].mean(axis=1), scores[:, -1]
-    curves = {"lead less competitor": scores.mean(axis=0)}
-    return Result(
-        {
-            "logit_difference": mean(read, groups),
-            "accuracy": accuracy(read, data),
-            "final": mean(final, groups),
-            "reached": of_means(np.divide, read, final, groups=groups),
-            "settled_layer": mean(settled_layer(scores), groups),
-        },
-        figures=[by_layer("The logit lens", "logit difference", every, curves)],
-        notes=answers.notes,
-    )
+
+    def summary(found: Outcome) -> Result:
+        data, read, scores = found.data, found.after, np.transpose([*found.map.values()])
+        lens, final = data.mean(read), data.mean(scores[:, -1])
+        curves = {"lead less competitor": scores.mean(axis=0)}
+        return Result(
+            {
+                "logit_difference": lens,
+                "accuracy": accuracy(read, data),
+                "final": final,
+                "reached": ratio(lens, final, "the output's logit difference"),
+                "settled_layer": data.mean(settled_layer(scores)),
+            },
+            [by_layer("The logit lens", "logit difference", trial.model.layers("all"), curves)],
+            found.notes,
+            rows=per_row(data, lens=read, **found.map),
+            map=found.map,
+        )
+
+    return Plan(replace(trial, data=params.paired(trial)), summary)

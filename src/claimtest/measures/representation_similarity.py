@@ -3,10 +3,10 @@
 import numpy as np
 
 from claimtest.errors import DataError, Undecidable
-from claimtest.language.answers import PairingParams
 from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.comparing import WindowParams
+from claimtest.measures.plans import PairingParams
 from claimtest.stats.estimates import Array, bounded, difference
 from claimtest.stats.pairs import left_out, linear_cka
 

@@ -78,10 +78,14 @@ def fuse_activations(module: nn.Module) -> None:
                 setattr(parent, name, nn.GELU(approximate="tanh"))
 
 
-def bytes_needed(config: Any, **options: Any) -> int:
+def without_weights(config: Any, **options: Any) -> Any:
     with torch.device("meta"):
-        outline = AutoModelForCausalLM.from_config(config, **options)
-    return int(HEADROOM * sum(weight.nbytes for weight in outline.parameters()))
+        return AutoModelForCausalLM.from_config(config, **options)
+
+
+def bytes_needed(config: Any, **options: Any) -> int:
+    weights = without_weights(config, **options).parameters()
+    return int(HEADROOM * sum(weight.nbytes for weight in weights))
 
 
 def bytes_free(device: str) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from claimtest.measures.base import Result
+from claimtest.measures.base import SPARING, Result
 from claimtest.run import derived
 from claimtest.run.draws import drawn
 from claimtest.run.measuring import Bench
@@ -43,12 +43,13 @@ def run_audit(bench: Bench, audit: Audit, claimed: Result) -> Answer:
         reason = f"With the change, {finding.reason}"
         return Answer(_FOR_AN_AUDIT[finding.verdict], reason, variant, list(required))
 
-    nones = derived.available(setup.measure, claim.sweep, against=bool(setup.against))
+    nones = derived.available(setup, claim.sweep, claim.require)
     name = audit.statistic or derived.effect_of(claim.require, setup.measure, nones) or ""
     real, none = claimed.statistics[name], nones[name] or 0.0
+    direction = _direction(bench, name, claimed, none)
     if audit.expect == "halves":
         variant = bench.measure(setup)
-        if _requirement(bench, name) is None and real.value < none:
+        if _requirement(bench, name) is None and direction * (real.value - none) < 0:
             reason = f"The claim's {name} is {real.value:.4g}, so there is no effect to halve."
             return Answer("undecided", reason, variant, [name])
         return halves(name, real, variant, none, audit.share, rounding)
@@ -63,7 +64,7 @@ def run_audit(bench: Bench, audit: Audit, claimed: Result) -> Answer:
             "that is drawn at random, or compare with one variant by `expect: halves`."
         )
         return Answer("undecided", reason, variant, [name])
-    return outranks(name, real.value, variant, draws, _direction(bench, name, real, none))
+    return outranks(name, real.value, variant, draws, direction)
 
 
 def _unmet_precondition(bench: Bench, variant: Result, rounding: float) -> Finding | None:
@@ -81,13 +82,25 @@ def _requirement(bench: Bench, name: str) -> Requirement | None:
     return require.get(name) or require.get(name.replace(" mean", derived.EVERYWHERE))
 
 
-def _direction(bench: Bench, name: str, real: Estimate, none: float) -> float:
-    """+1 if the claim is that the statistic is high, or does not bound it; -1 if low."""
-    if (requirement := _requirement(bench, name)) is None:
+def _direction(bench: Bench, name: str, claimed: Result, none: float) -> float:
+    """+1 if the claim is that the statistic is high, or does not bound it; -1 if low.
+
+    A claim can bound it through another statistic, which rises or falls with it.
+    """
+    requirement, sense = _requirement(bench, name), 1.0
+    for other, own in bench.file.claim.require.items():
+        stem, form = derived.stem_and_form(other)
+        same = name == f"{bench.setup.measure.effect}{form.replace(derived.EVERYWHERE, ' mean')}"
+        if requirement is None and same and claimed.senses.get(stem):
+            requirement, sense = own, claimed.senses[stem]
+    if requirement is None:
         return 1.0
     if requirement.between is None:
-        return 1.0 if requirement.above is not None else -1.0
-    return 1.0 if real.value >= none else -1.0
+        return sense if requirement.above is not None else -sense
+    # Where the claim names what is spared, other choices should do more harm, and not less.
+    return (1.0 if claimed.statistics[name].value >= none else -1.0) * claimed.senses.get(
+        SPARING, 1
+    )
 
 
 def halves(

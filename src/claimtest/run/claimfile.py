@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from claimtest.data.kinds import KINDS, NO_KIND
 from claimtest.data.source import SETS
 from claimtest.errors import FileError, shown, unknown
 from claimtest.measures.base import MEASURES, Measure
-from claimtest.run import derived
-from claimtest.run.setup import KINDS, NO_KIND, Setup
+from claimtest.run import derived, selected
+from claimtest.run.setup import Setup
 from claimtest.run.workspace import Workspace
 from claimtest.spec.audit import Audit
 from claimtest.spec.claim import Claim, Override, Sweep, spell_out_data, spell_out_measure
@@ -176,21 +178,28 @@ class _Checker:
                 self.document.complain(where if swept else place, cause)
                 self.reported.add(cause)
 
-    def nones(self, measure: Measure) -> dict[str, float | None]:
-        return derived.available(measure, self.sweep, against=bool(self.base.against))
+    def nones(self) -> dict[str, float | None]:
+        published = map(_mapping, _mapping(self.raw.get("published")).values())
+        asked = chain(
+            _mapping(self.raw.get("require")), _mapping(self.raw.get("given")), *published
+        )
+        return derived.available(self.base, self.sweep, asked)
 
     def check_statistics(self, measure: Measure) -> None:
         if self.raw.get("sweep") and self.sweep is None:
             return
-        names = self.nones(measure)
+        names = self.nones()
+        mapped = self.base.parameters.get("map") or "map" not in measure.params.model_fields
         for name in _mapping(self.raw.get("require")):
             self.known(("require", name), "statistic", name, names)
+            if not mapped and any(map(selected.needs_a_map, selected.named_in([name]))):
+                self.document.complain(("require", name), f'"{name}" needs a "map" under "measure"')
         for model, values in _mapping(self.raw.get("published")).items():
             for name in _mapping(values):
                 self.known(("published", model, name), "statistic", name, names)
         for name in _mapping(self.raw.get("given")):
-            other, dot, statistic = name.partition(".")
-            if not dot or " " in other:
+            other, statistic = derived.of_another_measure(name)
+            if not other:
                 self.known(("given", name), "statistic", name, names)
             elif self.known(("given", name), "measure", other, MEASURES):
                 self.known(("given", name), "statistic", statistic, MEASURES[other].statistics)
@@ -229,7 +238,7 @@ class _Checker:
             causes.append(f'varies "{self.sweep.over}", which the sweep sets')
         if not causes and not self.reported and varied == self.mistakes(base)[1]:
             causes.append("changes nothing in this claim")
-        nones, required = self.nones(measure), _mapping(self.raw.get("require"))
+        nones, required = self.nones(), _mapping(self.raw.get("require"))
         effect = audit.statistic or derived.effect_of(required, measure, nones)
         if audit.expect != "holds" and nones.get(effect or "") is None:
             effects = [name for name, none in nones.items() if none is not None]

@@ -4,6 +4,7 @@ x against, x difference     the other model's x, and this model's less that
 x at V                      x where the swept parameter is V
 x everywhere                in `require` and `given`: x at every value
 x mean, x slope             over the sweep; the slope is per unit of a numeric value
+x log slope, x log fit      the slope of log x, and the share of its variance that the line explains
 x peak, x peak at           the largest x, and where it lies
 """
 
@@ -14,10 +15,12 @@ from dataclasses import replace
 import numpy as np
 
 from claimtest.measures.base import Measure
+from claimtest.run import selected
+from claimtest.run.setup import Setup
 from claimtest.spec.claim import Sweep, point_label
 from claimtest.spec.figures import Lines, Series
 from claimtest.spec.requirement import Requirement
-from claimtest.stats.estimates import Estimate, combine, difference, exact, undefined
+from claimtest.stats.estimates import Array, Estimate, combine, difference, exact, undefined
 from claimtest.stats.intervals import interval
 
 Estimates = dict[str, Estimate]
@@ -25,9 +28,21 @@ Draws = Mapping[str, Sequence[float]]
 EVERYWHERE = " everywhere"
 
 
-def available(measure: Measure, sweep: Sweep | None, *, against: bool) -> dict[str, float | None]:
-    """Every statistic that a claim can name, with the value that means no effect."""
+def of_another_measure(name: str) -> tuple[str, str]:
+    """A precondition's measure and statistic. The measure is empty if it is the claim's own."""
+    other, dot, statistic = name.partition(".")
+    return (other, statistic) if dot and " " not in other else ("", name)
+
+
+def available(setup: Setup, sweep: Sweep | None, asked: Iterable[str]) -> dict[str, float | None]:
+    """Every statistic that a claim can name, with the value that means no effect.
+
+    Of the endless ones of its rows and map, only those that are `asked` for.
+    """
+    measure, against = setup.measure, bool(setup.against)
     names = {name: stat.none for name, stat in measure.statistics.items()}
+    names |= measure.nones(setup.first_point(sweep).parameters) if measure.nones else {}
+    names |= dict.fromkeys(selected.named_in(asked))
     if against and not measure.compares:
         for name, none in list(names.items()):
             names |= {f"{name} against": none, f"{name} difference": 0.0}
@@ -37,6 +52,7 @@ def available(measure: Measure, sweep: Sweep | None, *, against: bool) -> dict[s
     swept = {f"{name} {form}": none for name, none in names.items() for form in forms}
     for name in names:
         swept |= {f"{name} slope": 0.0, f"{name} peak at": None}
+        swept |= {f"{name} log slope": 0.0, f"{name} log fit": None}
     return swept
 
 
@@ -57,13 +73,18 @@ def spelled_out(
     return points
 
 
+def stem_and_form(name: str) -> tuple[str, str]:
+    """The measure's own statistic in a name, and the words that `against` or `sweep` add."""
+    stem = next(iter(selected.named_in([name])), name.partition(" ")[0])
+    return stem, name.removeprefix(stem)
+
+
 def effect_of(
     required: Iterable[str], measure: Measure, nones: Mapping[str, float | None]
 ) -> str | None:
     """What audits compare: the first required statistic with a null value, or the measure's own."""
     names = list(required)
-    forms = [name.partition(" ")[1:] for name in names]
-    candidates = [*names, *(f"{measure.effect}{gap}{form}" for gap, form in forms)]
+    candidates = [*names, *(f"{measure.effect}{stem_and_form(name)[1]}" for name in names)]
     found = next((name for name in candidates if nones.get(name) is not None), None)
     return found and found.replace(EVERYWHERE, " mean")
 
@@ -106,6 +127,7 @@ def swept(sweep: Sweep, points: Sequence[Estimates], level: float) -> Estimates:
             derived[point] = derived[f"{point} (everywhere)"] = estimate
         derived[f"{name} mean"] = combine(lambda *y: np.mean(y), *curve)
         derived[f"{name} slope"] = combine(lambda *y: weights @ y, *curve)
+        derived[f"{name} log slope"], derived[f"{name} log fit"] = _log_line(x, weights, curve)
         derived[f"{name} peak"], derived[f"{name} peak at"] = _peak(x.tolist(), curve, level)
     return derived
 
@@ -118,6 +140,15 @@ def swept_draws(sweep: Sweep, points: Sequence[Draws]) -> dict[str, list[float]]
             for key, each in swept(sweep, [{name: exact(y)} for y in curve], 0.95).items():
                 found.setdefault(key, []).append(each.value)
     return found
+
+
+def _log_line(x: Array, weights: Array, curve: list[Estimate]) -> tuple[Estimate, Estimate]:
+    if any(estimate.value <= 0 for estimate in curve):
+        return (undefined("a value that is not positive has no logarithm"),) * 2
+    fit = combine(lambda *y: np.corrcoef(x, np.log(y))[0, 1] ** 2, *curve)
+    if len(x) < 3:
+        fit = undefined("a line fits any two points")
+    return combine(lambda *y: weights @ np.log(y), *curve), replace(fit, limits=(0, 1))
 
 
 def _peak(x: list[float], curve: list[Estimate], level: float) -> tuple[Estimate, Estimate]:

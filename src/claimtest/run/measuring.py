@@ -1,27 +1,32 @@
 """Run one claim's measure on one model, through the store, with its sweep and second model."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from claimtest.code_digests import source_digest
 from claimtest.data.source import DataSource
 from claimtest.data.table import Table
 from claimtest.digests import digest
 from claimtest.engine.model import Model, request
-from claimtest.errors import ClaimtestError, DataError, ModelError, Undecidable
+from claimtest.errors import DataError, ModelError, Undecidable
 from claimtest.file_reads import remember
 from claimtest.measures.base import MEASURES, Measure, Params, Result, Trial
+from claimtest.measures.plans import OfAnyMetric
 from claimtest.models.runtime import Runtime
 from claimtest.progress import track
-from claimtest.run import derived
+from claimtest.run import derived, selected
+from claimtest.run.attempts import attempt
 from claimtest.run.claimfile import ClaimFile
 from claimtest.run.setup import Setup
 from claimtest.run.workspace import NamedCard, Workspace
+from claimtest.spec.claim import point_label
 from claimtest.spec.figures import Figure
-from claimtest.stats.estimates import Estimate, undefined
+from claimtest.stats.estimates import Array, Estimate
 from claimtest.stats.intervals import confidence
 
 TABLES_KEPT = 16
@@ -29,8 +34,9 @@ TABLES_KEPT = 16
 _FIGURES: TypeAdapter[list[Figure]] = TypeAdapter(list[Figure])
 
 
-def require_columns(measure: Measure, data: Table) -> None:
-    if missing := [column for column in measure.columns if column not in data]:
+def require_columns(measure: Measure, params: Params, data: Table) -> None:
+    wanted = params.columns(measure.columns) if isinstance(params, OfAnyMetric) else measure.columns
+    if missing := [column for column in wanted if column not in data]:
         raise DataError(
             f"{data.name} lacks columns that {measure.name} needs: {', '.join(missing)}. "
             f"It has {', '.join(data.columns)}; `columns` under `data` renames them."
@@ -39,39 +45,18 @@ def require_columns(measure: Measure, data: Table) -> None:
 
 def run_measure(measure: Measure, trial: Trial, params: Params) -> Result:
     """The measure's result, from the store if it is there. No threshold or prose is in the key."""
-    require_columns(measure, trial.data)
+    require_columns(measure, params, trial.data)
 
     def compute() -> dict[str, Any]:
-        return _flatten(_attempt(measure, trial, params))
+        return _flatten(attempt(measure, trial, params))
 
     if (source := measure.source) is None:
         return _restore(compute())
-    key = digest(measure.name, source, trial, params)
+    key = digest(measure.name, source, source_digest(attempt), trial, params)
     store = trial.model.runtime.store
     if MEASURES.ships(measure.name):
         return _restore(store.remember(key, compute))
     return _restore(remember(store, key, measure.registered_in, compute))
-
-
-def _attempt(measure: Measure, trial: Trial, params: Params) -> Result:
-    asked: set[str] = set()
-
-    class Watched(Trial):
-        def __getattribute__(self, name: str) -> Any:
-            asked.add(name)
-            return super().__getattribute__(name)
-
-    try:
-        result = measure.function(Watched(**vars(trial)), params)
-    except Undecidable as reason:
-        return Result(dict.fromkeys(measure.statistics, undefined(str(reason))))
-    returned = {name for name, value in result.statistics.items() if isinstance(value, Estimate)}
-    if wrong := returned ^ measure.statistics.keys():
-        raise ClaimtestError(
-            f"{measure.name} must return an Estimate for each statistic that it declares, "
-            f"and no other; check {', '.join(sorted(wrong))}"
-        )
-    return replace(result, random=not asked.isdisjoint({"draw", "variation"}))
 
 
 def _flatten(result: Result) -> dict[str, Any]:
@@ -184,6 +169,10 @@ class Bench:
             [derived.curve_figure(sweep, drawn, curves)],
             list(dict.fromkeys(note for point in points for note in point.notes)),
             derived.swept_draws(sweep, [point.draws for point in points]),
+            _joined(
+                sweep.over, {point_label(v): p for v, p in zip(sweep.values, points, strict=True)}
+            ),
+            senses=points[0].senses,
             random=any(point.random for point in points),
         )
 
@@ -191,8 +180,8 @@ class Bench:
         """The statistics of other measures that `given` names, as `measure.statistic`."""
         found = {}
         for name in self.file.claim.given:
-            other, dot, statistic = name.partition(".")
-            if dot and " " not in other:
+            other, statistic = derived.of_another_measure(name)
+            if other:
                 setup = Setup({"name": other}, self.setup.data, self.setup.scale)
                 found[name] = self._point(setup, 0, 0).statistics[statistic]
         return found
@@ -200,12 +189,41 @@ class Bench:
     def _point(self, setup: Setup, draw: int, draws: int) -> Result:
         measure, params, trial = setup.measure, self.params(setup), self.trial(setup, draw, draws)
         if trial.other is None or measure.compares:
-            return run_measure(measure, trial, params)
+            return self._with_selected(run_measure(measure, trial, params))
         own, other = (
-            run_measure(measure, replace(trial, model=model, other=None), params)
+            self._with_selected(
+                run_measure(measure, replace(trial, model=model, other=None), params)
+            )
             for model in (trial.model, trial.other)
         )
-        statistics = derived.compared(own.statistics, other.statistics)
         return replace(
-            own, statistics=statistics, draws=derived.compared_draws(own.draws, other.draws)
+            own,
+            statistics=derived.compared(own.statistics, other.statistics),
+            draws=derived.compared_draws(own.draws, other.draws),
+            rows=_joined("model", {trial.model.name: own, str(setup.against): other}),
         )
+
+    def _with_selected(self, result: Result) -> Result:
+        claim = self.file.claim
+        names = [*claim.require, *claim.given, *chain(*claim.published.values())]
+        level = confidence(len(derived.spelled_out(claim.require, claim.sweep)))
+        found = selected.selected(result, names, level)
+        senses = {**result.senses, **selected.senses(names)}
+        return replace(result, statistics=result.statistics | found, senses=senses)
+
+
+def _joined(column: str, results: dict[str, Result]) -> dict[str, Array]:
+    """The rows of several results one after another, with a column that tells them apart."""
+    parts = {label: each.rows for label, each in results.items() if each.rows}
+    names = dict.fromkeys(name for rows in parts.values() for name in rows)
+    sizes = [len(rows["prompt"]) for rows in parts.values()]
+    joined = {
+        name: np.concatenate(
+            [
+                rows.get(name, np.full(size, np.nan))
+                for rows, size in zip(parts.values(), sizes, strict=True)
+            ]
+        )
+        for name in names
+    }
+    return joined and joined | {column: np.repeat(np.array([*parts], object), sizes)}

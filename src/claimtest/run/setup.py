@@ -7,19 +7,35 @@ from typing import Any, Self
 
 from claimtest.data import kinds
 from claimtest.data.source import DataSource
+from claimtest.language.metrics.base import name_of
 from claimtest.measures.base import MEASURES, Measure
 from claimtest.spec.claim import Claim, Override, Settings, Sweep, spell_out_data
 from claimtest.spec.fields import Scale
 
-KINDS, NO_KIND = kinds.KINDS, kinds.NO_KIND
+WHOLE = ("except", "set")
+"""Mappings whose keys are alternatives, or are themselves the setting."""
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Settings:
     """`base` with `changes` laid over it, nested mappings key by key."""
     result = dict(base)
     for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        result[key] = merged(base[key], value) if nested else value
+        old = result.get(key)
+        if key == "metric" and isinstance(value, Mapping):
+            old = {"name": old} if isinstance(old, str) else old
+            old = old if name_of(value) in (None, name_of(old)) else None
+        inner = isinstance(value, Mapping) and isinstance(old, Mapping) and key not in WHOLE
+        result[key] = merged(old, value) if inner else value  # type: ignore[arg-type]
+    return result
+
+
+def nested(changes: Mapping[str, Any]) -> Settings:
+    """With each key such as `edits.push.dose` spelled out as mappings."""
+    result: Settings = {}
+    for path, value in changes.items():
+        for key in reversed(path.split(".")):
+            value = {key: value}
+        result = merged(result, value)
     return result
 
 
@@ -61,7 +77,7 @@ class Setup:
         return kinds.source_of(self.data)
 
     def with_parameters(self, changes: Mapping[str, Any]) -> Self:
-        return replace(self, settings=merged(self.settings, changes))
+        return replace(self, settings=merged(self.settings, nested(changes)))
 
     def with_data(self, changes: Mapping[str, Any]) -> Self:
         """Another set, or another kind of source, replaces the data. All else changes options."""
@@ -84,11 +100,7 @@ class Setup:
         """One point of a sweep. `over` may be dotted, to reach a nested parameter."""
         if over == "revision":
             return replace(self, revision=str(value))
-        *outer, innermost = over.split(".")
-        changes = {innermost: value}
-        for key in reversed(outer):
-            changes = {key: changes}
-        return self.with_parameters(changes)
+        return self.with_parameters({over: value})
 
     def points(self, sweep: Sweep | None) -> list[Self]:
         return [self.at(sweep.over, value) for value in sweep.values] if sweep else [self]

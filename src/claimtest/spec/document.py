@@ -97,6 +97,8 @@ def explain(model: type[BaseModel], detail: ErrorDetails) -> str:
     """One of Pydantic's findings, in the file's own terms."""
     location = detail["loc"]
     name = next((part for part in reversed(location) if isinstance(part, str)), "")
+    if detail["type"] == "explained":
+        return detail["msg"]
     if detail["type"] == "extra_forbidden":
         return unknown("key", name, _keys_at(model, location[:-1]))
     if detail["type"] == "missing" and isinstance(location[-1], str):

@@ -36,7 +36,8 @@ def interval(estimate: Estimate, level: float = 0.95) -> Statistic:
     value, unit, n = estimate.value, estimate.unit, estimate.n
     if not np.isfinite(value):
         return Statistic(value=None, unit=unit, n=n)
-    low, high = (np.nan, np.nan) if too_few(estimate) else _bounds(estimate, (1 - level) / 2)
+    unbounded = too_few(estimate) or estimate.undefined
+    low, high = (np.nan, np.nan) if unbounded else _bounds(estimate, (1 - level) / 2)
     if not np.isfinite([low, high]).all():
         return Statistic(value=value, unit=unit, n=n)
     return Statistic(value=value, low=low, high=high, unit=unit, n=n)
@@ -48,7 +49,7 @@ def _bounds(estimate: Estimate, tail: float) -> tuple[float, float]:
         below, above = estimate.margins or (0.0, 0.0)
         return value - below, value + above
     fit = reach_of_fit(estimate, tail)
-    reach = _critical_value(n, tail, n - 1) * standard_error(estimate)
+    reach = critical_value(n, tail, n - 1) * standard_error(estimate)
     # As many groups as this could differ in any way, and yet none of them have been drawn.
     unseen, ends = 1 - tail ** (1 / n), estimate.ends
     if estimate.counted:
@@ -80,10 +81,10 @@ def reach_of_fit(estimate: Estimate, tail: float) -> float:
     if (n := estimate.fitted_on or 0) < 2 or not np.isfinite(estimate.refits).all():
         return np.nan
     degrees = min(n, len(estimate.refits)) - 1
-    return _critical_value(n, tail, degrees) * float(np.std(estimate.refits, ddof=1))
+    return critical_value(n, tail, degrees) * float(np.std(estimate.refits, ddof=1))
 
 
-def _critical_value(n: int, tail: float, degrees: int) -> float:
+def critical_value(n: int, tail: float, degrees: int) -> float:
     """Student's t, plus the Cornish-Fisher term for the mean of skewed groups."""
     t = stdtrit(degrees, 1 - tail)
     return t + SKEWNESS * (2 * t**2 + 1) / (6 * np.sqrt(n))

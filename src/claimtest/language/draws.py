@@ -1,0 +1,111 @@
+"""Random parts in place of a claim's own. The runner draws them, for any measure that has parts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, Self, TypeVar
+
+from pydantic import BaseModel, model_validator
+
+from claimtest.language.bases import Basis
+from claimtest.language.experiments import Experiment
+from claimtest.language.places import Place
+from claimtest.language.trial import Params, Trial
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Drawing(Params):
+    """Parameters whose parts an audit can replace."""
+
+    def subjects(self) -> Sequence[BaseModel]:
+        """What holds the parts."""
+        return [self]
+
+
+class RandomComponents(Drawing):
+    components: Literal["named", "random"] = "named"
+    """`random` takes as many other units, none of them named. With `except`, it spares others."""
+
+    @model_validator(mode="after")
+    def _has_components(self) -> Self:
+        if self.components == "random" and not any(map(_picking, self.subjects())):
+            raise ValueError("no place picks units out, so there are no others to draw")
+        return self
+
+
+class RandomDirections(Drawing):
+    direction: Literal["own", "random", "shuffled"] = "own"
+    """In a basis's place, at its length: a random one, or one fitted to shuffled classes."""
+
+    @model_validator(mode="after")
+    def _has_directions(self) -> Self:
+        if self.direction == "own":
+            return self
+        bases = [basis for each in self.subjects() for basis in _bases(each)]
+        if not bases:
+            raise ValueError("there is no basis to draw another for")
+        if self.direction == "shuffled" and not all(basis.has_classes for basis in bases):
+            raise ValueError("a vector from a file, or without `toward`, has no classes to shuffle")
+        return self
+
+
+def asks_for_draws(params: Params) -> bool:
+    return _components(params) or _direction(params) != "own"
+
+
+def drawn(subject: M, params: Params, trial: Trial) -> list[M]:
+    """`subject` in each of the draws that the trial wants: all at once, or else its own."""
+    numbers: Sequence[int] = range(trial.draws) or [trial.draw]
+    others: dict[int, list[Place]] = {}
+    if _components(params):
+        rng, count = trial.rng("circuits"), max(numbers) + 1
+        places = _picking(subject)
+        others = {id(place): place.others(trial.model, count, rng) for place in places}
+        numbers = numbers[: min(map(len, others.values()))]
+    kind = _direction(params)
+
+    def in_draw(number: int) -> M:
+        def other(part: BaseModel) -> BaseModel:
+            if own := others.get(id(part)):
+                part = own[number % len(own)]
+            if kind == "own":
+                return part
+            if isinstance(part, Basis):
+                return part.drawn(kind, number)
+            changes = {name: each.drawn(kind, number) for name, each in part if type(each) is Basis}
+            return part.model_copy(update=changes)
+
+        return _with_parts(subject, other)
+
+    return [in_draw(number) for number in numbers]
+
+
+def _components(params: Params) -> bool:
+    return isinstance(params, RandomComponents) and params.components == "random"
+
+
+def _direction(params: Params) -> Literal["own", "random", "shuffled"]:
+    return params.direction if isinstance(params, RandomDirections) else "own"
+
+
+def _picking(subject: BaseModel) -> list[Place]:
+    return [part for part in _parts(subject) if isinstance(part, Place) and part.has_others]
+
+
+def _with_parts(subject: M, change: Callable[[BaseModel], BaseModel]) -> M:
+    """An experiment's parts are its edits, or else its metric. Its background is never drawn."""
+    if isinstance(subject, Experiment) and subject.edits:
+        edits = {name: change(edit) for name, edit in subject.edits.items()}
+        return subject.model_copy(update={"edits": edits})
+    found = {name: change(each) for name, each in subject if isinstance(each, Place | Basis)}
+    return subject.model_copy(update=found)
+
+
+def _parts(subject: BaseModel) -> list[BaseModel]:
+    found: list[BaseModel] = []
+    _with_parts(subject, lambda part: found.append(part) or part)  # type: ignore[func-returns-value]
+    return found
+
+
+def _bases(subject: BaseModel) -> Iterator[Basis]:
+    for part in _parts(subject):
+        yield from [part] if isinstance(part, Basis) else getattr(part, "bases", ())

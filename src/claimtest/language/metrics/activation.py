@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from claimtest.engine.seen import Seen
+from claimtest.language.bases import Basis, BasisLike
+from claimtest.language.directions import directions
+from claimtest.language.metrics.base import OfStates, Scorer, metric
+from claimtest.language.regions import regions
+from claimtest.language.sequences import Sequences
+from claimtest.language.stage import Scene
+from claimtest.stats.estimates import Array
+from claimtest.stats.vectors import unit
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+@metric("activation")
+class Activation(OfStates):
+    """The mean value of the units at a place."""
+
+    none = 0
+
+    within: BasisLike | None = None
+    """In their place: the state's coordinate along each of these vectors, at length 1."""
+
+    @property
+    def bases(self) -> list[Basis]:
+        return [self.within] if self.within else []
+
+    def of(self, states: Tensor) -> Tensor:
+        return states.mean(dim=-1)
+
+    def scorer(self, scene: Scene, fit: int) -> Scorer:
+        if self.within is None:
+            return super().scorer(scene, fit)
+        model, vectors = scene.model, directions(scene.stage, self.within, self)
+        sequences, units = Sequences.of(model, scene.data), self.read_at(model)
+        where = sequences.where(self.positions)
+        fold = scene.stage.fold_of[scene.rows][where.nonzero()[0]]
+        axes: dict[int, list[Array]] = {}
+
+        def prepare() -> None:
+            axes.clear()
+            for each in units:
+                (region,) = regions(self.on([each]), sequences)
+                axes.setdefault(each.block, []).append(unit(vectors(region, fit)).mean(axis=1))
+
+        def terms(seen: Seen) -> Tensor:
+            own = seen.states.new_tensor(np.stack(axes[seen.layer], axis=-1))
+            return (seen.states @ own)[seen.pick(fold), range(len(seen.index))]
+
+        return Scorer(sequences, where, terms, prepare=prepare)

@@ -1,0 +1,158 @@
+"""Carry out many experiments on one table together, each with its map and its refits."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from claimtest.language.edits import PlaceEdit
+from claimtest.language.experiments import Experiment, Outcome
+from claimtest.language.maps import Cell, moved, require_few
+from claimtest.language.metrics.base import Metric, OfUnits
+from claimtest.language.places import Place, Unit
+from claimtest.language.runs import Performance, Run
+from claimtest.language.stage import Scene, Stage
+from claimtest.language.states import in_parts, width_of
+from claimtest.language.trial import Trial
+from claimtest.stats.estimates import Array
+from claimtest.stats.refits import Halves
+
+Pending = Callable[[], Array]
+"""Gives a value for each row, once all runs are made."""
+
+
+def carry_out(
+    trial: Trial, experiments: Sequence[Experiment], *, drawn: bool = False
+) -> tuple[list[list[Outcome]], Halves]:
+    """For the fit and then for each refit, every experiment's outcome; and the refits' halves.
+
+    Experiments that were `drawn` at random need neither refits nor maps.
+    """
+    model, edits = trial.model, [edit for each in experiments for edit in _every_edit(each)]
+    bases = [basis for edit in edits for basis in edit.bases]
+    bases += [basis for each in experiments for basis in each.metric.bases]
+    places: list[Place] = []
+    means = [edit.mean_of for edit in edits if edit.mean_of]
+    stage = Stage(trial, experiments[0].split, places, bases, means, refitting=not drawn)
+    book = _Book(stage, places)
+    for edit in edits:
+        edit.require_a_path(model)
+    maps = [([], {}) if drawn else book.map(each) for each in experiments]
+    entered = [[book.enter(each, fit) for each in experiments] for fit in range(len(stage.fits))]
+    book.run()
+    data, notes = trial.data.take(stage.rows), [*stage.notes]
+    mapped = [(cells, {name: value() for name, value in own.items()}) for cells, own in maps]
+
+    def outcome(values: list[Pending], cells: tuple[list[Cell], dict[str, Array]]) -> Outcome:
+        unedited, before, after = (value() for value in values)
+        return Outcome(data, stage.rows, unedited, before, after, *cells, notes)
+
+    return [[*map(outcome, fit, mapped)] for fit in entered], stage.halves
+
+
+def _every_edit(experiment: Experiment) -> list[PlaceEdit]:
+    return [*experiment.edits.values(), *experiment.background.values()]
+
+
+@dataclass
+class _Sitting:
+    """The runs of one metric."""
+
+    metric: Metric
+    units: dict[Unit, int]
+    runs: dict[object, tuple[int, Run]] = field(default_factory=dict)
+    scores: Array = field(default_factory=lambda: np.empty(0))
+
+    def value(self, number: int, units: Sequence[Unit]) -> Array:
+        return self.scores[number][:, [self.units[unit] for unit in units]].mean(axis=1)
+
+
+@dataclass
+class _Book:
+    """Collects the runs that are wanted, so that each is made once and all are made together."""
+
+    stage: Stage
+    places: list[Place]
+    """The stage's own list, which gains every place that is edited."""
+    sittings: dict[object, _Sitting] = field(default_factory=dict)
+
+    def enter(self, experiment: Experiment, fit: int) -> list[Pending]:
+        """The metric unedited, before and after."""
+        edits, background, metric = experiment.edits, experiment.background, experiment.metric
+        runs = Run(), Run({}, background), Run(edits, background, experiment.hold if edits else ())
+        # Each draw of a metric's units is some of the columns of one reading of them all.
+        wide = not edits and (experiment.map or (isinstance(metric, Place) and metric.redrawn))
+        wide = wide and (not experiment.map or experiment.map.over != ["positions"])
+        units = metric.read_at(self.stage.model)
+        read = metric.widened(self.stage.model) if wide else metric
+        return [self._ask(read, run, fit, units) for run in runs]
+
+    def map(self, experiment: Experiment) -> tuple[list[Cell], dict[str, Pending]]:
+        model, metric, prompts = self.stage.model, experiment.metric, self.stage.prompts
+        if experiment.map is None:
+            return [], {}
+        units, found = metric.read_at(model), {}
+        if not experiment.edits:
+            wide = metric if experiment.map.over == ["positions"] else metric.widened(model)
+            cells = experiment.map.cells(units, wide.read_at(model), prompts)
+            for cell in cells:
+                at = {} if cell.positions is None else {"positions": cell.positions}
+                read = wide.model_copy(update=at) if at else wide
+                found[cell.name] = self._ask(read, Run(), 0, cell.units or units)
+            return cells, found
+        ((name, edit),) = experiment.edits.items()
+        named = edit.upstream(model, edit.units(model))
+        require_few(cells := experiment.map.cells(named, edit.pool(model), prompts))
+        for cell in cells:
+            run = Run({name: moved(edit, cell)}, experiment.background, experiment.hold)
+            found[cell.name] = self._ask(metric, run, 0, units)
+        return cells, found
+
+    def _ask(self, metric: Metric, run: Run, fit: int, units: Sequence[Unit]) -> Pending:
+        fitted = any(basis.fitted for basis in metric.bases)
+        edits = [*run.edits.values(), *run.background.values()]
+        fit *= fitted or any(edit.fitted for edit in edits)
+        chosen = metric._chosen if isinstance(metric, OfUnits) else None
+        draws = [basis._drawn for basis in metric.bases]
+        key = repr(metric), len(chosen or ()), chosen and chosen[0], *draws, fit * fitted
+        if (sitting := self.sittings.get(key)) is None:
+            columns = {unit: at for at, unit in enumerate(metric.read_at(self.stage.model))}
+            sitting = self.sittings[key] = _Sitting(metric, columns)
+            self.places += [metric] if isinstance(metric, Place) else []
+        same = *map(id, edits), len(run.edits), *run.hold, fit
+        if same not in sitting.runs:
+            sitting.runs[same] = len(sitting.runs), Run(run.edits, run.background, run.hold, fit)
+            self.places += edits
+        return partial(sitting.value, sitting.runs[same][0], units)
+
+    def run(self) -> None:
+        stage, planned = self.stage, []
+        for sitting in self.sittings.values():
+            runs = [run for _, run in sitting.runs.values()]
+            tokens = [len(stage.prompts[row]) for row in stage.rows]
+            parts = in_parts(tokens, _numbers_kept(stage, runs))
+            own = [
+                Performance(Scene(stage, stage.rows[part]), sitting.metric, runs) for part in parts
+            ]
+            planned.append(own)
+        for sitting, own in zip(self.sittings.values(), planned, strict=True):
+            sitting.scores = np.concatenate([each.scores() for each in own], axis=1)
+            stage.notes.update(dict.fromkeys(note for each in own for note in each.scorer.notes))
+
+
+def _numbers_kept(stage: Stage, runs: Sequence[Run]) -> int:
+    """At most how many numbers the runs hold for each token of a scene."""
+    model, total = stage.model, 0
+    edits = [edit for run in runs for edit in (*run.edits.values(), *run.background.values())]
+    if any(edit.copies or edit.noise for edit in edits):
+        total += sum(len(own) * width_of(model, site) for site, own in stage.blocks.items())
+    if any(run.hold for run in runs) or any(edit.into for edit in edits):
+        total += model.shape.depth * (model.shape.width + width_of(model, "neurons"))
+    sizes = {
+        id(edit.into): len({unit.block for unit in edit.into.units(model)})
+        * width_of(model, "neurons" if edit.into.at == "mlp" else edit.into.at)
+        for edit in {id(edit.into): edit for edit in edits}.values()
+        if isinstance(edit.into, Place)
+    }
+    return total + sum(sizes.get(id(edit.into), 0) for edit in edits)
