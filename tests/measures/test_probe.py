@@ -75,3 +75,23 @@ def test_a_planted_number_is_found_and_noise_is_not():
     assert verdict(measure("numeric-probe", model(0 * ROWS), TABLE), r={"above": 0.9}) == "refuted"
     with pytest.raises(DataError, match='t, row 1: "row 0 w0" is not a number'):
         measure("numeric-probe", model(ROWS), TABLE, label="prompt")
+
+
+def test_each_test_row_has_its_label_and_held_out_prediction():
+    test, misleading = ROWS >= 60, ROWS >= 76
+    table = TABLE.with_column("split", np.where(test, "test", "train"))
+    table = table.with_column("class", np.where(ROWS % 2, "glad", "sad"))
+    rows = measure("probe", model(3 * (ROWS % 2 ^ misleading)), table).rows
+    assert list(rows) == ["prompt", "group", "correct", "label", "predicted"]
+    assert list(rows["prompt"]) == list(TABLE["prompt"][test])
+    assert list(rows["label"]) == ["sad", "glad"] * 10
+    assert list(rows["predicted"]) == ["sad", "glad"] * 8 + ["glad", "sad"] * 2
+    assert list(rows["correct"]) == [1] * 16 + [0] * 4
+
+
+def test_each_row_has_its_number_and_how_far_the_prediction_fell_from_it():
+    shown = ROWS % 7 - 2 * (ROWS == 5)
+    rows = measure("numeric-probe", model(10 * shown), TABLE, alpha=0.01).rows
+    assert list(rows["label"]) == list(ROWS % 7)
+    np.testing.assert_allclose(rows["predicted"], shown, atol=0.4)
+    np.testing.assert_allclose(rows["absolute_error"], 2 * (ROWS == 5), atol=0.4)

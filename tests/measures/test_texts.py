@@ -1,11 +1,14 @@
 """The measures of running text, against states from a plain forward."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
-from scipy.spatial.distance import cosine
+from scipy.spatial.distance import cdist, cosine
 
 import by_hand
 from by_hand import block, close, on_output
+from claimtest.data.table import Table
 from claimtest.errors import DataError
 from claimtest.measures import texts
 from claimtest.measures.base import Trial
@@ -86,3 +89,39 @@ def test_shuffling_keeps_the_first_token_and_all_the_others():
 def test_a_text_too_short_to_turn_is_refused():
     with pytest.raises(DataError, match="row 1: 1 tokens, and this measure needs 4"):
         measure("token-curvature", MODEL, TABLE.with_column("prompt", ["Then"] * 8))
+
+
+def test_each_text_has_its_own_norm_curvature_and_anisotropy():
+    def rows(name):
+        return measure(name, MODEL, TABLE, layers=3).rows
+
+    states = [each[1:, 3] for each in STATES]
+    norms = [np.mean([np.sqrt(x @ x) for x in own]) for own in states]
+    np.testing.assert_allclose(rows("state-size")["norm"], norms, rtol=1e-4)
+    turns = [[cosine(a, b) for a, b in pairwise(np.diff(own, axis=0))] for own in states]
+    angles = [np.degrees(np.arccos(1 - np.array(own))).mean() for own in turns]
+    np.testing.assert_allclose(rows("token-curvature")["curvature"], angles, rtol=1e-4)
+    others = np.concatenate(states[2:])  # The first two texts are one group.
+    expected = [1 - cdist(own, others, "cosine").mean() for own in states[:2]]
+    np.testing.assert_allclose(rows("anisotropy")["anisotropy"][:2], expected, atol=1e-5)
+
+
+def test_each_text_has_its_own_agreement():
+    def agreement(ids):
+        skipped = by_hand.run(ids, [on_output(block(3), lambda x, before: x.copy_(before))])
+        return np.mean((skipped.argmax(-1) == by_hand.run(ids, []).argmax(-1))[:-1].tolist())
+
+    rows = measure("block-deletion", MODEL, TABLE, layers=3).rows
+    np.testing.assert_allclose(rows["agreement"], list(map(agreement, TEXTS)))
+    assert list(rows["predictions"]) == [len(ids) - 1 for ids in TEXTS]
+
+
+def test_a_passage_is_shown_as_text_from_its_document():
+    words = " ".join(TABLE["prompt"]).split()
+    documents = {"forward": " ".join(words * 3), "backward": " ".join(words[::-1] * 3)}
+    corpus = Table.of("c", [{"prompt": text, "group": name} for name, text in documents.items()])
+    rows = measure("state-size", MODEL, corpus, passages=4, length=6).rows
+    assert list(rows["group"]) == ["forward", "forward", "backward", "backward"]
+    for text, name in zip(rows["prompt"], rows["group"], strict=True):
+        assert len(text.split()) > 2
+        assert text.replace(" ", "") in documents[name].replace(" ", "")

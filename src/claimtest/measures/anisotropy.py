@@ -6,13 +6,14 @@ import numpy as np
 from pydantic import Field
 
 from claimtest.errors import Undecidable
+from claimtest.language.controls import codes_of
 from claimtest.language.layer_curves import by_layer
-from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.texts import GeometryParams
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import combine, difference, group_sums
 from claimtest.stats.pairs import cosine_terms, left_out
-from claimtest.stats.vectors import unit
+from claimtest.stats.vectors import dot, unit
 
 
 class AnisotropyParams(GeometryParams):
@@ -34,19 +35,21 @@ class AnisotropyParams(GeometryParams):
 )
 def anisotropy(trial: Trial, params: AnisotropyParams) -> Result:
     """The expected cosine between two unrelated tokens, split by coordinate."""
-    layers, (states, groups) = trial.model.layers(params.layers), params.states(trial, 1)
-    if len(set(groups)) < 3:
+    layers, (states, table) = trial.model.layers(params.layers), params.states(trial, 1)
+    if len(set(groups := table["group"])) < 3:
         raise Undecidable("Comparing tokens across groups takes three or more groups.")
     sums, counts = zip(*((unit(each).sum(axis=0), len(each)) for each in states), strict=True)
-    names, sizes = group_sums(counts, groups)
+    (names, sizes), totals = group_sums(counts, groups), group_sums(sums, groups)[1]
     parts = np.array(
         [
             (terms.sum(axis=1), np.sort(terms, axis=1)[:, -params.coordinates :].sum(axis=1))
-            for terms in cosine_terms(group_sums(sums, groups)[1], sizes)
+            for terms in cosine_terms(totals, sizes)
         ]
     )
     whole, top = (left_out(names, each) for each in parts[..., layers].mean(axis=-1).T)
     curves = {"all coordinates": parts[0, 0], f"the top {params.coordinates}": parts[0, 1]}
+    others = (totals.sum(axis=0) - totals) / (sizes.sum() - sizes)[:, None, None]
+    own = [dot(text, others[code]) for text, code in zip(sums, codes_of(groups), strict=True)]
     return Result(
         {
             "anisotropy": whole,
@@ -54,4 +57,5 @@ def anisotropy(trial: Trial, params: AnisotropyParams) -> Result:
             "remainder": difference(whole, top),
         },
         figures=[by_layer("Anisotropy", "mean cosine", trial.model.layers("all"), curves)],
+        rows=per_row(table, anisotropy=np.array(own)[:, layers].mean(axis=1) / counts),
     )

@@ -10,7 +10,7 @@ from claimtest.engine.model import Model
 from claimtest.engine.requests import Edit, Intervention, Read, Rows
 from claimtest.language.layer_curves import by_layer
 from claimtest.measures.ablation import skip
-from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.texts import TextParams
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, bounded, mean, of_means, undefined
@@ -51,12 +51,14 @@ def predictions(model: Model, texts: list[list[int]], blocks: list[int]) -> Arra
 )
 def block_deletion(trial: Trial, params: DeletionParams) -> Result:
     """Skip each block in turn, and compare the predictions on running text with the model's own."""
-    model, (texts, groups) = trial.model, params.texts(trial, 2)
+    model, (texts, table) = trial.model, params.texts(trial, 2)
     layers = model.layers(params.layers)
     blocks = sorted({0, *layers, model.shape.depth - 1})
     whole, *skipped = model.remember(predictions, [text[:-1] for text in texts], blocks)
     following = np.concatenate([text[1:] for text in texts])
-    groups, chosen = np.repeat(groups, [len(text) - 1 for text in texts]), np.isin(blocks, layers)
+    counts = np.array([len(text) - 1 for text in texts])
+    owners = np.repeat(np.arange(len(texts)), counts)
+    groups, chosen = table["group"][owners], np.isin(blocks, layers)
     same, right = np.array(skipped) == whole, np.array(skipped) == following
     agreement, accurate = same[chosen].mean(axis=0), whole == following
     kept = of_means(np.divide, right[chosen].mean(axis=0), accurate, groups=groups)
@@ -70,4 +72,10 @@ def block_deletion(trial: Trial, params: DeletionParams) -> Result:
             "over_last": mean(agreement - same[-1], groups),
         },
         figures=[by_layer("Predictions without each block", "share", blocks, curves)],
+        rows=per_row(
+            table,
+            agreement=np.bincount(owners, agreement) / counts,
+            accuracy=np.bincount(owners, accurate) / counts,
+            predictions=counts,
+        ),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from claimtest.errors import Undecidable
 from claimtest.language.labels import labels_in
 from claimtest.language.layer_curves import by_layer
-from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.probing import CLASSIFICATION, Probe, Probed, ProbeParams
 from claimtest.spec.fields import Text
 from claimtest.spec.layers import Layers
@@ -38,13 +38,13 @@ def layer_states(trial: Trial, params: LayerProbeParams) -> dict[str, Array]:
     return {str(layer): states[:, layer] for layer in trial.model.layers(params.layers)}
 
 
-def reported(found: Probed, params: LayerProbeParams, score: str) -> Result:
+def reported(found: Probed, params: LayerProbeParams, score: str, rows: dict[str, Array]) -> Result:
     if params.features != "model":
-        return Result(found.statistics, draws=found.draws)
+        return Result(found.statistics, draws=found.draws, rows=rows)
     layers, scores = list(map(int, found.candidates)), np.array(list(found.candidates.values()))
     figure = by_layer("Each layer's own probe", score, layers, {"held out": scores})
     notes = [f"Layer {found.chosen} was chosen most often."] * (len(layers) > 1)
-    return Result(found.statistics, [figure], notes, found.draws)
+    return Result(found.statistics, [figure], notes, found.draws, rows)
 
 
 def control_labels(prompts: Array, labels: Array, rng: np.random.Generator) -> Array:
@@ -87,4 +87,8 @@ def probe(trial: Trial, params: LayerProbeParams) -> Result:
     draws = dict(found.draws)
     if draws:
         draws["selectivity"] = [accuracy - control.value for accuracy in draws["accuracy"]]
-    return reported(replace(found, statistics=statistics, draws=draws), params, "macro-F1")
+    held, names = found.held_out, np.unique(labels)
+    label, predicted = names[held.truth[:, 0]], names[held.predicted[:, 0]]
+    correct = (label == predicted).astype(int)
+    rows = per_row(trial.data.take(held.rows), correct=correct, label=label, predicted=predicted)
+    return reported(replace(found, statistics=statistics, draws=draws), params, "macro-F1", rows)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from claimtest.language.layer_curves import by_layer
-from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.texts import TextParams, token_states
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, mean
@@ -43,13 +43,15 @@ def sizes(states: Array) -> dict[str, Array]:
 )
 def state_size(trial: Trial, params: SizeParams) -> Result:
     """Norms and outlier coordinates, at the first token and at the others."""
-    model, (texts, groups) = trial.model, params.texts(trial, 2)
+    model, (texts, table) = trial.model, params.texts(trial, 2)
     layers, each = model.layers(params.layers), list(map(sizes, token_states(model, texts)))
     found = {name: np.array([text[name] for text in each]) for name in each[0]}
     curves = {name: values.mean(axis=0) for name, values in found.items()}
+    own = {name: values[:, layers].mean(axis=1) for name, values in found.items()}
     return Result(
-        {name: mean(values[:, layers].mean(axis=1), groups) for name, values in found.items()},
+        {name: mean(values, table["group"]) for name, values in own.items()},
         figures=[
             by_layer("The size of the states", "value", model.layers("all"), curves, log=True)
         ],
+        rows=per_row(table, **own),
     )

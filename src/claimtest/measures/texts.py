@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from claimtest.data.table import Table
 from claimtest.engine.model import Model
 from claimtest.engine.requests import Read, Rows
 from claimtest.engine.tree.packing import split_evenly
@@ -29,19 +30,22 @@ class TextParams(TokenOrderParams):
     length: Annotated[int, Field(ge=4)] = 64
     """The tokens in a passage."""
 
-    def texts(self, trial: Trial, fewest: int) -> tuple[list[list[int]], Array]:
-        """Each text's tokens, of which it needs `fewest`, and its group."""
+    def texts(self, trial: Trial, fewest: int) -> tuple[list[list[int]], Table]:
+        """Each text's tokens, of which it needs `fewest`, and a table with a row for each text."""
+        model, table = trial.model, trial.data
         if self.passages is None:
-            texts, groups = trial.model.encode(trial.data), trial.data["group"]
-            for origin, text in zip(trial.data.origins, texts, strict=True):
+            texts = model.encode(table)
+            for origin, text in zip(table.origins, texts, strict=True):
                 if len(text) < fewest:
                     raise DataError(
                         f"{origin}: {len(text)} tokens, and this measure needs {fewest}"
                     )
         else:
             cut = passages(trial, self.passages, self.length)
-            texts, groups = cut.prompts, cut.groups
-        return self.ordered(trial, texts), groups
+            texts = cut.prompts
+            rows = zip(map(model.tokenizer.decode, texts), cut.groups, strict=True)
+            table = Table.of(table.name, ({"prompt": text, "group": own} for text, own in rows))
+        return self.ordered(trial, texts), table
 
 
 class GeometryParams(TextParams):
@@ -50,11 +54,11 @@ class GeometryParams(TextParams):
     final_norm: bool = False
     """Whether the last layer is read after the final norm, as `hidden_states` has it."""
 
-    def states(self, trial: Trial, fewest: int) -> tuple[Iterator[Array], Array]:
-        """Each text's states, of which it needs `fewest`, and its group."""
+    def states(self, trial: Trial, fewest: int) -> tuple[Iterator[Array], Table]:
+        """Each text's states, of which it needs `fewest`, and the texts' table."""
         start = int(self.first_token == "skip")
-        texts, groups = self.texts(trial, start + fewest)
-        return (each[start:] for each in token_states(trial.model, texts, self.final_norm)), groups
+        texts, table = self.texts(trial, start + fewest)
+        return (each[start:] for each in token_states(trial.model, texts, self.final_norm)), table
 
 
 def token_states(model: Model, texts: list[list[int]], normed: bool = False) -> Iterator[Array]:

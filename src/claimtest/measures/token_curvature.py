@@ -3,7 +3,7 @@
 import numpy as np
 
 from claimtest.language.layer_curves import by_layer
-from claimtest.measures.base import Measure, Result, Stat, Trial
+from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.texts import GeometryParams
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, mean
@@ -33,13 +33,13 @@ def curvature(states: Array) -> Array:
 )
 def token_curvature(trial: Trial, params: CurvatureParams) -> Result:
     """The curvature of each text's path over its tokens, against that of the first layer."""
-    model, (states, groups) = trial.model, params.states(trial, 3)
+    model, (states, table) = trial.model, params.states(trial, 3)
     angles = np.array(list(map(curvature, states)))
-    window, curves = (
-        angles[:, model.layers(params.layers)].mean(axis=1),
-        {"mean": angles.mean(axis=0)},
-    )
+    window = angles[:, model.layers(params.layers)].mean(axis=1)
+    own = {"curvature": window, "straightening": angles[:, 0] - window}
+    curves = {"mean": angles.mean(axis=0)}
     return Result(
-        {"curvature": mean(window, groups), "straightening": mean(angles[:, 0] - window, groups)},
+        {name: mean(values, table["group"]) for name, values in own.items()},
         figures=[by_layer("Curvature over tokens", "degrees", model.layers("all"), curves)],
+        rows=per_row(table, **own),
     )

@@ -25,6 +25,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--device", help="cpu, cuda, cuda:1, mps (default: the best present)")
     add("--dtype", choices=get_args(Dtype), default="float32", help="(default: float32)")
     add("--evidence", metavar="DIR", help="where evidence goes (default: reports/latest)")
+    add("--export", metavar="DIR", help="write each prompt's own values there, as CSV")
     add("--store", metavar="DIR", help="the cache (default: $CLAIMTEST_STORE, or the user's cache)")
     add("--baseline", metavar="PATH", help="recorded evidence; only a change from it fails")
     add("--trust-remote-code", action="store_true", help="let a checkpoint run its own code")

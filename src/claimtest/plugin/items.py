@@ -18,6 +18,9 @@ from claimtest.spec.evidence import Row
 if TYPE_CHECKING:
     from claimtest.plugin.session import ClaimSession
 
+# The attribute of a test report that carries its row: JSON, so that xdist can send it.
+ROW = "claimtest_row"
+
 
 class ClaimCollector(pytest.File):
     def __init__(self, *, claims: ClaimSession, **kwargs: Any) -> None:

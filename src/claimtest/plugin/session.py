@@ -11,7 +11,8 @@ import pytest
 from claimtest import progress
 from claimtest.errors import ClaimtestError, shown
 from claimtest.models.runtime import Runtime
-from claimtest.plugin.items import ClaimCollector, ClaimItem
+from claimtest.plugin.exporting import Exporter
+from claimtest.plugin.items import ROW, ClaimCollector, ClaimItem
 from claimtest.plugin.selection import Selection, choices
 from claimtest.plugin.signals import Signals
 from claimtest.plugin.workers import Dispatcher, take_share
@@ -24,8 +25,6 @@ from claimtest.run.workspace import Workspace, is_yaml
 from claimtest.spec.evidence import Evidence, Row
 from claimtest.store import Store
 
-# The attribute of a test report that carries its row: JSON, so that xdist can send it.
-ROW = "claimtest_row"
 _PYTESTS_OWN = {"skip", "skipif", "xfail", "filterwarnings", "usefixtures", "parametrize"}
 
 
@@ -45,6 +44,10 @@ class ClaimSession:
         if not self.is_worker and (self.evidence / "evidence.json").exists():
             read_evidence(self.evidence)  # A run's evidence joins it, so it must open.
         config.pluginmanager.register(Dispatcher(len(self.selection.names)))
+        export = self._path("export")
+        self.exporter = Exporter(export, is_worker=self.is_worker) if export else None
+        if self.exporter:
+            config.pluginmanager.register(self.exporter)
         if not self.is_worker:
             self._signals = Signals(config)
         # Opened before capture resumes, this reaches the terminal while a test runs.
@@ -147,5 +150,7 @@ class ClaimSession:
             terminalreporter.section("evidence")
             table = terminal.render(self.rows, width=writer.fullwidth, colour=writer.hasmarkup)
             terminalreporter.write_line(table)
+            for line in self.exporter.summary() if self.exporter else ():
+                terminalreporter.write_line(line)
         if self._closing_line:
             terminalreporter.write_line(self._closing_line)

@@ -85,7 +85,7 @@ def write_evidence(folder: Path, rows: Iterable[Row]) -> Evidence:
 
 def write_renderings(folder: Path, evidence: Evidence) -> None:
     for suffix, render in RENDERERS.items():
-        write_atomically((folder / EVIDENCE).with_suffix(suffix), _encoded(render(evidence)))
+        write_atomically((folder / EVIDENCE).with_suffix(suffix), encoded(render(evidence)))
 
 
 def _stored(file: Path, saved: Path) -> Evidence:
@@ -106,7 +106,7 @@ def _lost_to_errors(earlier: Evidence, run: Evidence, merged: Evidence) -> Evide
 def to_json(evidence: Evidence) -> bytes:
     """One row a line and no defaults, so that git shows which rows changed."""
     rows = ",\n".join(map(_line, evidence.results))
-    return _encoded(f'{{"format":{evidence.format},"results":[\n{rows}\n]}}\n')
+    return encoded(f'{{"format":{evidence.format},"results":[\n{rows}\n]}}\n')
 
 
 def _line(row: Row) -> str:
@@ -123,6 +123,6 @@ def _line(row: Row) -> str:
     return json.dumps(line, ensure_ascii=False, separators=(",", ":"))
 
 
-def _encoded(text: str) -> bytes:
+def encoded(text: str) -> bytes:
     """A file name that is not UTF-8 reaches us as lone surrogates, which must not stop a write."""
     return text.encode(errors="backslashreplace")

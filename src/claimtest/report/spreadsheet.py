@@ -1,10 +1,12 @@
-"""CSV: one line for each row and statistic."""
+"""CSV: evidence with a line for each row and statistic, or values with a line for each prompt."""
 
 import csv
+from collections.abc import Iterable, Iterator, Mapping
 from io import StringIO
 
 from claimtest.report.readings import Reading, readings
 from claimtest.spec.evidence import Evidence, Row
+from claimtest.stats.estimates import Array
 
 COLUMNS = (
     *("claim", "model", "audit", "verdict", "baseline_change"),
@@ -15,15 +17,18 @@ COLUMNS = (
 
 
 def render(evidence: Evidence) -> str:
-    output = StringIO()
-    writer = csv.DictWriter(output, COLUMNS)
-    writer.writeheader()
-    for row in evidence.results:
-        shared = _inert(_about(row))
-        # A row with no statistics, such as an error, still gets its line.
-        lines = [_inert(_measured(reading)) for reading in readings(row)] or [{}]
-        writer.writerows(shared | line for line in lines)
-    return output.getvalue()
+    return _written([COLUMNS, *(line for row in evidence.results for line in _lines(row))])
+
+
+def of_columns(columns: Mapping[str, Array]) -> str:
+    return _written([columns, *zip(*(each.tolist() for each in columns.values()), strict=True)])
+
+
+def _lines(row: Row) -> Iterator[list[object]]:
+    shared = _about(row)
+    # A row with no statistics, such as an error, still gets its line.
+    for measured in [_measured(reading) for reading in readings(row)] or [{}]:
+        yield list(map((shared | measured).get, COLUMNS))
 
 
 def _about(row: Row) -> dict[str, object]:
@@ -40,9 +45,12 @@ def _measured(reading: Reading) -> dict[str, object]:
     }
 
 
-def _inert(cells: dict[str, object]) -> dict[str, object]:
-    """Put an apostrophe before text that a spreadsheet would run. Numbers are left alone."""
-    return {name: f"'{cell}" if _is_formula(cell) else cell for name, cell in cells.items()}
+def _written(lines: Iterable[Iterable[object]]) -> str:
+    """Puts an apostrophe before text that a spreadsheet would run. Numbers are left alone."""
+    output = StringIO()
+    inert = ([f"'{cell}" if _is_formula(cell) else cell for cell in line] for line in lines)
+    csv.writer(output).writerows(inert)
+    return output.getvalue()
 
 
 def _is_formula(cell: object) -> bool:

@@ -3,7 +3,7 @@
 import shlex
 import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,6 +23,7 @@ from claimtest.run.workspace import NamedCard, Workspace
 from claimtest.spec.evidence import Row, Standing
 from claimtest.spec.fields import Scale
 from claimtest.spec.figures import Histogram
+from claimtest.stats.estimates import Array
 from claimtest.stats.intervals import confidence, interval
 from claimtest.stats.verdicts import ROUNDING, Finding, judge
 
@@ -59,13 +60,15 @@ class Runner:
     """Replaces every claim's data."""
     last_traceback: str | None = None
     """Set when the last row's error was not one of ours, and so may be a bug."""
+    last_rows: Mapping[str, Array] = field(default_factory=dict)
+    """Each prompt's own values in the last job, by column. An audit's are its variant's."""
     _tables: dict[str, Table] = field(default_factory=dict)
 
     def run(self, job: Job) -> Row:
         """Never raises for a claim that cannot run: that is a row whose verdict is `error`."""
         started, bench = time.perf_counter(), self._bench_for(job)
         fields = self._description(job, bench)
-        self.last_traceback = None
+        self.last_traceback, self.last_rows = None, {}
         try:
             self._decide(job, bench, fields)
         except Undecidable as reason:
@@ -107,6 +110,7 @@ class Runner:
             result = replace(result, notes=[*result.notes, *oddities(data), *notes])
             fields |= _findings(fields, result, list(fields["thresholds"]))
             fields |= {"verdict": finding.verdict, "reason": finding.reason}
+            self.last_rows = result.rows
             return
         try:
             fields |= provenance.of_setup(
@@ -115,6 +119,7 @@ class Runner:
             answer = run_audit(bench, audit, result)
         except Undecidable as reason:
             answer = Answer("undecided", str(reason))
+        self.last_rows = answer.variant.rows
         fields |= _findings(fields, answer.variant, answer.decisive)
         # A variant's own figures repeat the claim's; only the draws are new.
         ranked = audit.expect == "outranks"
