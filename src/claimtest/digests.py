@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,10 @@ from pydantic import BaseModel
 
 
 def digest(*values: object) -> str:
-    """Hash nested lists, mappings, arrays, models and scalars. A `Path` stands for its content."""
+    """Hash nested lists, mappings, arrays, models, dataclasses and scalars.
+
+    A `Path` stands for its content, and so does an object with a `content` method.
+    """
     hasher = hashlib.sha256()
     for piece in _pieces(values):
         hasher.update(b"%d:" % len(piece))
@@ -42,6 +47,13 @@ def _pieces(value: object) -> Iterator[bytes | memoryview]:
         yield from _pieces(value.content())  # type: ignore[attr-defined]
     elif isinstance(value, BaseModel):
         yield from _pieces(dict(value) | (value.__pydantic_private__ or {}))
+    elif is_dataclass(value) and not isinstance(value, type):
+        kind = type(value)
+        # `__post_init__` can set more than the fields. What is cached follows from the rest.
+        held = {*(each.name for each in fields(value)), *getattr(value, "__dict__", ())}
+        names = [name for name in held if type(getattr(kind, name, None)) is not cached_property]
+        yield f"dataclass {kind.__qualname__}".encode()
+        yield from _pieces({name: getattr(value, name) for name in names})
     else:
         raise TypeError(f"cannot key a stored result on a {type(value).__name__}")
 

@@ -33,9 +33,6 @@ class Vectors:
     blocks: Sequence[int]
     values: Array
 
-    def content(self) -> object:
-        return vars(self)
-
 
 @dataclass(frozen=True)
 class Exam:
@@ -43,9 +40,6 @@ class Exam:
 
     tokens: Indices
     layers: Sequence[int]
-
-    def content(self) -> object:
-        return vars(self)
 
 
 @dataclass(frozen=True)
@@ -55,9 +49,6 @@ class Prompting:
     prompts: Sequence[Tokens]
     length: int
     seed: int
-
-    def content(self) -> object:
-        return vars(self)
 
     def answered_by(self, network: Network) -> Indices:
         from claimtest.studies.conductor.engine.sampling import sample

@@ -24,6 +24,3 @@ class TrainingPlan:
         order = self.orders[epoch]
         cut = np.split(order, range(self.batch, len(order), self.batch))
         return [rows for rows in cut if self.mask[rows].any()]
-
-    def content(self) -> object:
-        return vars(self)

@@ -34,9 +34,6 @@ class Operator:
     def __call__(self, x: Any) -> Any:
         return (x - self.centre) @ self.down @ self.up + self.offset
 
-    def content(self) -> object:
-        return vars(self)
-
 
 def transition(operator: Operator) -> Change:
     """The operator's image of the block's input, in place of the block's output."""

@@ -111,6 +111,3 @@ class Windows:
     def live(self) -> Array:
         """(edited layers, 2): whether an action's weight and its dose apply there."""
         return np.stack([np.isin(self.edited, each) for each in (self.operator, self.precursor)], 1)
-
-    def content(self) -> object:
-        return vars(self)

@@ -48,9 +48,6 @@ class PolicyData:
             **{labels: rng.permutation(getattr(self, labels))},
         )
 
-    def content(self) -> object:
-        return vars(self)
-
 
 def decide(_model: object, lesson: PolicyData, queries: Array) -> dict[str, Any]:
     """Each query's `chances` and `action`, and both forests' accuracy on their training rows."""

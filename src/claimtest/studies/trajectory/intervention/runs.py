@@ -49,9 +49,6 @@ class Actuator:
         weight, dose = map(changes.by_case, doses.T)
         return actuate(towards, weight, self.directions[place], dose)
 
-    def content(self) -> object:
-        return vars(self)
-
 
 @dataclass(frozen=True)
 class Additions:
@@ -73,9 +70,6 @@ class Additions:
             return moved[source[rows.case % len(source)], place]
 
         return changes.add(vector, length if self.matched else 1.0)
-
-    def content(self) -> object:
-        return vars(self)
 
 
 def steer(

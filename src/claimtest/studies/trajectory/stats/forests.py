@@ -57,9 +57,6 @@ class Forest:
         chances[:, present] = total / self.trees
         return chances
 
-    def content(self) -> object:
-        return vars(self)
-
 
 def _balanced_bootstrap(codes: Array, state: np.random.RandomState) -> Array:
     """How often each row is drawn, scaled so that the classes drawn weigh the same."""
