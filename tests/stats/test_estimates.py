@@ -94,3 +94,12 @@ def test_principal_axes_equal_scikit_learns(shape):
     np.testing.assert_allclose(centre, pca.mean_)
     np.testing.assert_allclose(axes[:3], pca.components_, atol=1e-9)
     np.testing.assert_allclose(variances[:3], pca.explained_variance_)
+
+
+@pytest.mark.parametrize("shape", [(30, 5), (5, 30)])
+@pytest.mark.parametrize("length", [0, 3])
+def test_rows_on_a_line_or_a_point_still_get_a_whole_set_of_axes(shape, length):
+    steps = np.arange(shape[0])
+    _, axes, variances = principal_axes(np.outer(steps, length * np.eye(shape[1])[2]))
+    np.testing.assert_allclose(axes @ axes.T, np.eye(5), atol=1e-12)
+    np.testing.assert_allclose(variances, [length**2 * steps.var(ddof=1), 0, 0, 0, 0], atol=1e-9)

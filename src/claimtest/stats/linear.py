@@ -49,15 +49,21 @@ class Reduction:
         return scaled if self.axes is None else scaled @ self.axes
 
 
+def spectrum(products: Array) -> tuple[Array, Array]:
+    """A covariance or Gram matrix's eigenvalues, largest first, and all their axes, one a row."""
+    values, columns = np.linalg.eigh(products)
+    return values[::-1].clip(0), columns.T[::-1]
+
+
 def row_space(x: Array, count: int | None = None) -> Array:
     """Orthonormal axes that span the rows, (width, rank), in order of falling sum of squares.
 
     It works on the smaller Gram matrix, which for wide rows is several times as fast as an SVD.
     """
     wide = x.shape[1] > len(x)
-    squares, vectors = np.linalg.eigh(x @ x.T if wide else x.T @ x)
-    kept = np.flatnonzero(squares > RANK_TOLERANCE * squares.max(initial=0))[::-1][:count]
-    return x.T @ (vectors[:, kept] / np.sqrt(squares[kept])) if wide else vectors[:, kept]
+    squares, axes = spectrum(x @ x.T if wide else x.T @ x)
+    kept = np.flatnonzero(squares > RANK_TOLERANCE * squares.max(initial=0))[:count]
+    return x.T @ (axes[kept].T / np.sqrt(squares[kept])) if wide else axes[kept].T
 
 
 def ridge(x: Array, targets: Array, alpha: float) -> Linear:

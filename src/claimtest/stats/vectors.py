@@ -3,6 +3,7 @@
 import numpy as np
 
 from claimtest.stats.estimates import Array
+from claimtest.stats.linear import row_space
 
 
 def unit(vectors: Array) -> Array:
@@ -28,11 +29,9 @@ def principal_axes(rows: Array) -> tuple[Array, Array, Array]:
     rows = np.asarray(rows, np.float64)
     centre = rows.mean(axis=0)
     centred = rows - centre
-    if len(rows) > rows.shape[1]:
-        squares, columns = np.linalg.eigh(centred.T @ centred)
-        squares, axes = squares[::-1].clip(0), columns.T[::-1]
-    else:
-        _, singular, axes = np.linalg.svd(centred, full_matrices=False)
-        squares = singular**2
+    spanning = row_space(centred)
+    # Rows of low rank leave axes with no variance. QR fills those in, at right angles to the rest.
+    axes = np.linalg.qr(np.pad(spanning, [(0, 0), (0, min(rows.shape) - spanning.shape[1])])).Q.T
+    squares = ((centred @ axes.T) ** 2).sum(axis=0)
     signs = np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
     return centre, axes * signs, squares / max(len(rows) - 1, 1)

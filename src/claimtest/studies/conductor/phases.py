@@ -13,8 +13,9 @@ from claimtest.digests import digest
 from claimtest.engine.model import Model
 from claimtest.spec.tokens import Indices, Tokens
 from claimtest.stats.estimates import Array
+from claimtest.stats.linear import spectrum
 from claimtest.studies.conductor.engine.training_plan import TrainingPlan
-from claimtest.studies.conductor.tail import VISIBLE, dark_matter, spectrum
+from claimtest.studies.conductor.tail import VISIBLE, dark_matter
 
 if TYPE_CHECKING:
     from claimtest.models.network import Network

@@ -12,6 +12,7 @@ from claimtest.measures.passages import Passages, passages
 from claimtest.spec.fields import Scale
 from claimtest.spec.tokens import Indices
 from claimtest.stats.estimates import Array
+from claimtest.stats.linear import spectrum
 
 VISIBLE = 3
 PASSAGES: dict[Scale, int] = {"smoke": 12, "quick": 64, "full": 256}
@@ -50,18 +51,8 @@ def every_state(model: Model, tokens: Indices, layers: Sequence[int]) -> Array:
     return np.moveaxis(rows.reshape(*tokens.shape, *rows.shape[1:]), 2, 0)
 
 
-def spectrum(covariance: Array) -> tuple[Array, Array]:
-    """Variances (width), largest first, and their axes (width, width), which span every direction.
-
-    `principal_axes` gives fewer when there are fewer rows than dimensions, and the tail is all of
-    the space that the visible axes leave.
-    """
-    variances, columns = np.linalg.eigh(covariance)
-    return variances[::-1].clip(0), columns.T[::-1]
-
-
 def components(states: Array) -> tuple[Array, Array]:
-    """The mean and the principal axes of states (..., width)."""
+    """The mean of states (..., width), and `width` principal axes however few the states are."""
     rows = states.reshape(-1, states.shape[-1])
     return rows.mean(axis=0, dtype=np.float64), spectrum(np.cov(rows, rowvar=False))[1]
 

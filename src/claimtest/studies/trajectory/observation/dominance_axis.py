@@ -12,7 +12,7 @@ from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, combine, correlation, of_means
 from claimtest.stats.folds import Fold, grouped_folds
-from claimtest.stats.linear import Reduction
+from claimtest.stats.linear import Reduction, spectrum
 from claimtest.stats.vectors import dot
 from claimtest.studies.trajectory.observation import margins
 
@@ -34,9 +34,9 @@ def first_component(centre: Array, moments: Array, *, standardise: bool) -> tupl
     if standardise:
         scale = np.sqrt(np.diag(covariance).clip(np.finfo(float).tiny))
         covariance = covariance / np.outer(scale, scale)
-    variances, axes = np.linalg.eigh(covariance)
-    loadings = axes[:, -1] * np.copysign(1, axes[:, -1].sum())
-    return variances[-1] / variances.sum(), loadings.min() * np.sqrt(len(centre))
+    variances, axes = spectrum(covariance)
+    loadings = axes[0] * np.copysign(1, axes[0].sum())
+    return variances[0] / variances.sum(), loadings.min() * np.sqrt(len(centre))
 
 
 def projections(

@@ -12,6 +12,7 @@ from claimtest.spec.fields import Draws
 from claimtest.spec.figures import Histogram, Lines, Series
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, mean, of_means, rank_p
+from claimtest.stats.linear import spectrum
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.observation import paths
 from claimtest.studies.trajectory.observation.readback import SCALES, ReadbackParams, readback
@@ -125,9 +126,9 @@ def path_alignment(trial: Trial, params: PathParams) -> Result:
 def _in_a_plane(inner: Array) -> Lines:
     """The first two principal components of points with these inner products."""
     centring = np.eye(len(inner)) - 1 / len(inner)
-    variances, axes = np.linalg.eigh(centring @ inner @ centring)
+    variances, axes = spectrum(centring @ inner @ centring)
     # Signed so that the path ends up and to the right of where it starts.
-    y, x = (axes * np.sqrt(variances.clip(0)) * np.where(axes[-1] < axes[0], -1, 1)).T[-2:]
+    x, y = (axes.T * np.sqrt(variances) * np.where(axes[:, -1] < axes[:, 0], -1, 1)).T[:2]
     ends = [0, -1]
     series = [Series(label="path", x=x, y=y), Series(label="chord", x=x[ends], y=y[ends])]
     return Lines(title="The typical path", x_label="PC 1", y_label="PC 2", series=series)
