@@ -8,11 +8,15 @@ from claimtest.errors import ModelError
 from claimtest.models.network import Network
 
 
-def matrix_norms(network: Network, base: Network) -> list[NDArray[np.float64]]:
-    """For each block, the norm of each matrix's change and that of its base: (matrices, 2)."""
+@torch.no_grad()
+def change_norms(network: Network, base: Network, *, vectors: bool) -> list[NDArray[np.float64]]:
+    """For each block, the norm of each matrix's change and that of its base: (matrices, 2).
+
+    With `vectors`, biases and gains count too.
+    """
     ours, theirs = (
-        [{name: w for name, w in block.named_parameters() if w.ndim > 1} for block in each.blocks]
-        for each in (network, base)
+        [{n: w for n, w in block.named_parameters() if vectors or w.ndim > 1} for block in blocks]
+        for blocks in (network.blocks, base.blocks)
     )
     shapes = [[{name: w.shape for name, w in block.items()} for block in x] for x in (ours, theirs)]
     if shapes[0] != shapes[1]:

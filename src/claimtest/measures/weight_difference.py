@@ -36,11 +36,11 @@ def relative_change(norms: Array, pooling: str) -> float:
 )
 def weight_difference(trial: Trial, params: ChangeParams) -> Result:
     """Compare each block's matrices with those of the base, which `against` names."""
-    from claimtest.engine.weight_difference import matrix_norms
+    from claimtest.engine.weight_difference import change_norms
 
     model, base = trial.model, trial.other
     assert base is not None
-    blocks = matrix_norms(model.network, base.network)
+    blocks = change_norms(model.network, base.network, vectors=False)
     changes = np.array([relative_change(norms, params.pooling) for norms in blocks])
     change, early, late = (changes[window].mean() for window in params.windows(model))
     unchanged = undefined("neither the early nor the late blocks changed")

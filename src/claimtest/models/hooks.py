@@ -78,14 +78,17 @@ def standing_in(module: nn.Module, forward: Callable[..., Any]) -> Iterator[None
 
 
 def only_on(module: nn.Module, rows: Tensor) -> AbstractContextManager[None]:
-    """Run a module that treats each token alone on just these rows of (1, rows, width)."""
+    """Run a module that treats each token alone on just these flat rows of (..., width)."""
     whole = module.forward
 
     def forward(hidden: Tensor, *args: Any, **kwargs: Any) -> Any:
-        chosen = rows.to(hidden.device)
-        output = whole(hidden[:, chosen], *args, **kwargs)
-        part = hidden_of(output)
-        full = part.new_zeros((*hidden.shape[:2], part.shape[-1]))
-        return with_hidden(output, full.index_copy_(1, chosen, part))
+        # Another tensor, such as Bloom's residual, covers every row.
+        if any(isinstance(each, Tensor) for each in (*args, *kwargs.values())):
+            return whole(hidden, *args, **kwargs)
+        flat, chosen = hidden.flatten(0, -2), rows.to(hidden.device)
+        output = whole(flat[None, chosen], *args, **kwargs)
+        part = hidden_of(output)[0]
+        full = part.new_zeros((len(flat), part.shape[-1])).index_copy_(0, chosen, part)
+        return with_hidden(output, full.view(*hidden.shape[:-1], -1))
 
     return standing_in(module, forward)

@@ -1,8 +1,7 @@
 """Forward passes, with gradients, of a model that has vectors added to some blocks' outputs."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, suppress
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from claimtest.engine.cases import require_finite
-from claimtest.models.hooks import hidden_of, standing_in, with_hidden
+from claimtest.engine.forward import states_at
+from claimtest.engine.readout import over_logits
+from claimtest.models.hooks import only_on
 from claimtest.models.network import Network
 from claimtest.spec.tokens import Indices
 
@@ -20,10 +21,6 @@ Scaffold = Mapping[int, Tensor]
 
 Trunk = tuple[int, Tensor]
 """A block and its output before any vector is added. A pass that has one starts there."""
-
-
-class _Finished(Exception):
-    """Raised from a hook once the deepest state is read."""
 
 
 def scaffold_of(
@@ -41,22 +38,12 @@ def block_outputs(
     trunk: Trunk | None = None,
 ) -> list[Tensor]:
     """(passages, length, width) for each layer, with its vector if it has one."""
-    found: dict[int, Tensor] = {}
-
-    def read(layer: int, hidden: Tensor) -> None:
-        found[layer] = hidden
-        if layer == max(layers):
-            raise _Finished
-
-    with ExitStack() as stack, suppress(_Finished):
+    with ExitStack() as stack:
         for block, vector in scaffold.items():
             stack.enter_context(network.watching(block, "block", vector.add))
-        for layer in set(layers):
-            stack.enter_context(network.watching(layer, "block", partial(read, layer)))
         if trunk is not None:
             stack.enter_context(network.bypassing(trunk[0] + 1, dict([trunk])))
-        network.forward(input_ids=tokens)
-    return [found[layer] for layer in layers]
+        return states_at(network, layers, input_ids=tokens)
 
 
 def masked_loss(
@@ -74,24 +61,10 @@ def masked_loss(
     passage, position = torch.as_tensor(np.stack(mask.nonzero()), device=network.device)
     with ExitStack() as stack:
         for part in network.anatomy.tokenwise(last):
-            stack.enter_context(_only_at(part, passage, position))
+            stack.enter_context(only_on(part, passage * tokens.shape[1] + position))
         [states] = block_outputs(network, tokens, [last], scaffold, trunk)
     targets = torch.as_tensor(tokens[:, 1:][mask], device=network.device)
     return nn.functional.cross_entropy(network.logits(states[passage, position]), targets)
-
-
-def _only_at(module: nn.Module, passage: Tensor, position: Tensor) -> AbstractContextManager[None]:
-    whole = module.forward
-
-    def forward(hidden: Tensor, *args: Any, **kwargs: Any) -> Any:
-        if args or kwargs:  # Such as Bloom's residual, which covers every position.
-            return whole(hidden, *args, **kwargs)
-        output = whole(hidden[passage, position][None])
-        part = hidden_of(output)[0]
-        full = part.new_zeros((*hidden.shape[:2], part.shape[-1]))
-        return with_hidden(output, full.index_put_((passage, position), part))
-
-    return standing_in(module, forward)
 
 
 def in_passes(network: Network, tokens: Indices) -> list[Indices]:
@@ -106,29 +79,28 @@ def trunk_outputs(network: Network, tokens: Indices, block: int) -> Tensor:
     return torch.cat([block_outputs(network, some, [block], {})[0] for some in passes])
 
 
-def _log_probabilities(network: Network, states: Tensor) -> Iterator[Tensor]:
-    """For last-block states (..., width), a few rows at a time: all at once can be gigabytes."""
-    for rows in states.flatten(0, -2).split(1 + network.budget // 4):
-        require_finite(rows)
-        logits = network.logits(rows)
-        yield logits.log_softmax(dim=-1, dtype=torch.promote_types(logits.dtype, torch.float32))
-
-
 @torch.no_grad()
+def _each_token(
+    network: Network, states: Tensor, summary: Callable[[Tensor, slice], Tensor]
+) -> NDArray[Any]:
+    """What `summary` makes of the log-probabilities that last-block states (..., width) give."""
+    require_finite(states)
+    flat = states.flatten(0, -2)
+    found = over_logits(network, flat, lambda logits, rows: summary(logits.log_softmax(-1), rows))
+    return found.numpy(force=True).reshape(states.shape[:-1])
+
+
 def token_losses(network: Network, states: Tensor | NDArray[Any], targets: Indices) -> NDArray[Any]:
     """The cross-entropy of each target (...), read out from last-block states (..., width)."""
-    ids = torch.as_tensor(targets, device=network.device).flatten().split(1 + network.budget // 4)
-    chunks = _log_probabilities(network, torch.as_tensor(states, device=network.device))
-    losses = [-chunk.gather(1, own[:, None]) for chunk, own in zip(chunks, ids, strict=True)]
-    return torch.cat(losses).numpy(force=True).reshape(targets.shape)
+    ids = torch.as_tensor(targets, device=network.device).reshape(-1, 1)
+    states = torch.as_tensor(states, device=network.device)
+    return _each_token(network, states, lambda logs, rows: -logs.gather(1, ids[rows]))
 
 
-@torch.no_grad()
 def entropies(network: Network, tokens: Indices) -> NDArray[Any]:
     """The entropy of the prediction at each position that has a next token."""
     states = trunk_outputs(network, tokens, len(network.blocks) - 1)[:, :-1]
-    found = [-(chunk.exp() * chunk).sum(dim=-1) for chunk in _log_probabilities(network, states)]
-    return torch.cat(found).numpy(force=True).reshape(states.shape[:2])
+    return _each_token(network, states, lambda logs, _: -(logs.exp() * logs).sum(dim=-1))
 
 
 @torch.no_grad()

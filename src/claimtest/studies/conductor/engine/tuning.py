@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.optim import Adam, AdamW, Optimizer
 
+from claimtest.engine.weight_difference import change_norms
 from claimtest.errors import ModelError
 from claimtest.models.network import Network
 from claimtest.models.resuming import Checkpoint
@@ -73,15 +74,12 @@ class Student:
     def _loss(self, lesson: TrainingPlan, rows: Indices) -> Tensor:
         return masked_loss(self.network, lesson.tokens[rows], lesson.mask[rows], self.scaffold)
 
-    @torch.no_grad()
     def weight_change(self) -> tuple[list[float], float]:
         """How far each block's weights have moved (L2), and the root mean square for one weight."""
-        squares, count = [], 0
-        for new, old in zip(self.network.blocks, self.original.blocks, strict=True):
-            pairs = zip(new.parameters(), old.parameters(), strict=True)
-            squares.append(sum((after - before).square().sum().item() for after, before in pairs))
-            count += sum(weight.numel() for weight in new.parameters())
-        return np.sqrt(squares).tolist(), float(np.sqrt(sum(squares) / count))
+        blocks = change_norms(self.network, self.original, vectors=True)
+        changes = [float(np.linalg.norm(norms[:, 0])) for norms in blocks]
+        count = sum(each.numel() for block in self.network.blocks for each in block.parameters())
+        return changes, float(np.linalg.norm(changes) / np.sqrt(count))
 
 
 def _descend(
