@@ -10,9 +10,8 @@ from claimtest.measures.base import MEASURES, Trial
 from claimtest.models import resuming
 from claimtest.models.runtime import Runtime
 from claimtest.store import Store
-from claimtest.studies.conductor import phases
 from claimtest.studies.conductor.absorption import retention
-from claimtest.studies.conductor.engine import tuning
+from claimtest.studies.conductor.engine import phases, tuning
 from claimtest.studies.conductor.experiments import ScaffoldParams
 from claimtest.studies.conductor.long_run import repetition
 from claimtest.studies.conductor.runs import highest, runs_of

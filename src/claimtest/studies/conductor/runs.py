@@ -12,10 +12,10 @@ from claimtest.models.tokens import tokenize
 from claimtest.spec.tokens import Indices
 from claimtest.stats.estimates import Array
 from claimtest.stats.vectors import unit
-from claimtest.studies.conductor import phases
+from claimtest.studies.conductor.engine import phases
+from claimtest.studies.conductor.engine.phases import Exam, Prompting, Reading, Vectors
 from claimtest.studies.conductor.engine.training_plan import TrainingPlan
 from claimtest.studies.conductor.experiments import ScaffoldParams, size_note
-from claimtest.studies.conductor.phases import Exam, Prompting, Reading, Vectors
 from claimtest.studies.conductor.tail import model_notes, passage_length
 
 INITIAL_SPREAD = 0.001

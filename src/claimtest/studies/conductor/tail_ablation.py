@@ -1,10 +1,9 @@
 """Which part of the last block's output the prediction needs: the top three, or the tail."""
 
-from claimtest.engine.model import Model
 from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.spec.tokens import Indices
-from claimtest.stats.estimates import Array, mean
+from claimtest.stats.estimates import mean
 from claimtest.studies.conductor import tail
+from claimtest.studies.conductor.engine.phases import passage_losses
 
 
 @Measure(
@@ -29,7 +28,7 @@ def tail_ablation(trial: Trial, params: tail.TailParams) -> Result:
     visible = (states - centre) @ top.T @ top
     targets = cut.tokens[:, -states.shape[1] :]
     intact, tail_only, visible_only = (
-        _passage_losses(model, kept.astype(states.dtype), targets)
+        passage_losses(model, kept.astype(states.dtype), targets)
         for kept in (states, states - visible, centre + visible)
     )
     losses = {
@@ -40,9 +39,3 @@ def tail_ablation(trial: Trial, params: tail.TailParams) -> Result:
     }
     statistics = {name: mean(values, cut.groups) for name, values in losses.items()}
     return Result(statistics, notes=tail.size_notes(trial, cut))
-
-
-def _passage_losses(model: Model, states: Array, targets: Indices) -> Array:
-    from claimtest.studies.conductor.engine.scaffolding import token_losses
-
-    return token_losses(model.network, states, targets).mean(axis=1)

@@ -5,7 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
+from claimtest.engine import changes
 from claimtest.engine.model import Model
+from claimtest.engine.requests import Edit, Intervention, Read
 from claimtest.errors import Undecidable
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.figures import HeatMap, TextTable
@@ -14,8 +16,8 @@ from claimtest.stats.estimates import Array, jackknife, over_seeds, undefined
 from claimtest.stats.vectors import cosine, principal_axes
 from claimtest.studies.conductor import tail
 from claimtest.studies.conductor import vector_alignment as aligned
+from claimtest.studies.conductor.engine.phases import Vectors
 from claimtest.studies.conductor.experiments import BY_SCALE, ScaffoldParams
-from claimtest.studies.conductor.phases import Vectors
 from claimtest.studies.conductor.runs import Run, runs_of
 from claimtest.studies.conductor.tail import VISIBLE
 
@@ -109,8 +111,7 @@ def _visible_basis(model: Model, tokens: Indices) -> dict[str, Array]:
 
 
 def _states(model: Model, passage: Indices, vectors: Vectors) -> Array:
-    from claimtest.studies.conductor.engine.scaffolding import block_outputs, scaffold_of
-
-    scaffold = scaffold_of(model.network, vectors.blocks, vectors.values)
-    outputs = block_outputs(model.network, passage, range(model.shape.depth), scaffold)
-    return np.stack([output[0].numpy(force=True) for output in outputs])
+    every, added = slice(None), zip(vectors.blocks, vectors.values, strict=True)
+    scaffold = Intervention([Edit(block, changes.add(vector), every) for block, vector in added])
+    [states] = model.intervene(passage.tolist(), [scaffold], Read(model.layers("all"), every))
+    return states.swapaxes(0, 1)

@@ -1,1 +1,1 @@
-"""The report's training. It is imported only when a result is missing."""
+"""The report's training. Its torch code is imported only when a result is missing."""

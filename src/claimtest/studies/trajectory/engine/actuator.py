@@ -9,17 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimtest.engine.changes import Operand, scalars, tensor_like, vectors
-from claimtest.engine.requests import Read, Rows
+from claimtest.engine.model import Model
+from claimtest.engine.requests import Intervention, Read, Rows
 from claimtest.spec.tokens import Indices
 
 if TYPE_CHECKING:
     from torch import Tensor
 
     from claimtest.engine.changes import Change
-    from claimtest.models.network import Network
-
-# Whole-vocabulary logits for this many rows take 260 MB on the largest vocabularies.
-LOGIT_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -78,11 +75,18 @@ def gauged(change: Change, moved: NDArray[Any], growth: NDArray[Any]) -> Change:
     return watched
 
 
+def unedited_states(model: Model, tokens: list[list[int]], first_edited: int) -> NDArray[Any]:
+    """Every block's output, (prompts, layers, width). The pass is kept for `Readout.under`."""
+    from claimtest.engine.tree.kept_passes import states_keeping
+
+    return states_keeping(model.network, tokens, first_edited)
+
+
 @dataclass(frozen=True)
 class Readout:
     """Reduces a case to: its output margin, its top token, then its margin at each of `window`."""
 
-    network: Network
+    model: Model
     window: list[int]
     answers: Indices
     """(prompts, 2): the two tokens whose difference is the margin."""
@@ -91,13 +95,19 @@ class Readout:
 
     @property
     def read(self) -> Read:
-        return Read([*self.window, len(self.network.blocks) - 1], reduce=self._reduce)
+        return Read([*self.window, self.model.shape.depth - 1], reduce=self._reduce)
+
+    def under(self, tokens: list[list[int]], interventions: list[Intervention]) -> NDArray[Any]:
+        """The numbers of every case of each intervention in turn."""
+        from claimtest.engine.tree.kept_passes import intervene
+
+        return np.concatenate(intervene(self.model.network, tokens, interventions, self.read))
 
     def of_states(self, states: NDArray[Any]) -> NDArray[Any]:
         """The same numbers from every block's output, (prompts, layers, width)."""
         import torch
 
-        network, every = self.network, np.arange(len(states))
+        network, every = self.model.network, np.arange(len(states))
         chosen = torch.as_tensor(states[:, self.read.layers]).to(network.device, network.dtype)
         with torch.no_grad():
             return self._reduce(chosen, Rows(every, every, every)).cpu().numpy()
@@ -105,7 +115,9 @@ class Readout:
     def _reduce(self, states: Tensor, rows: Rows) -> Tensor:
         import torch
 
-        network, dtype = self.network, torch.promote_types(states.dtype, torch.float32)
+        from claimtest.engine.readout import over_logits
+
+        network, dtype = self.model.network, torch.promote_types(states.dtype, torch.float32)
         pairs = torch.as_tensor(self.answers[rows.prompt], device=network.head.weight.device)
         window, last = states[:, :-1], states[:, -1]
         if self.window[-1] == len(network.blocks) - 1:
@@ -114,16 +126,13 @@ class Readout:
             window = torch.cat([window[:, :-1], normed], dim=1)
         first, second = network.head.weight[pairs].to(states.device, dtype).unbind(dim=1)
         margins = torch.einsum("rld,rd->rl", window.to(dtype), first - second)
-        size = LOGIT_ROWS if self.top else len(last)
-        parts = map(self._output, last.split(size), pairs.split(size))
-        return torch.cat([torch.cat(list(parts)).to(margins), margins], dim=1)
+        tokens, places = pairs.unique(return_inverse=True)
 
-    def _output(self, last: Tensor, pairs: Tensor) -> Tensor:
-        import torch
+        def output(logits: Tensor, some: slice) -> Tensor:
+            columns = (pairs if self.top else places)[some].to(logits.device)
+            goal, rival = logits.gather(1, columns).unbind(dim=1)
+            top = logits.argmax(dim=-1).to(goal) if self.top else torch.full_like(goal, -1)
+            return torch.stack([goal - rival, top], dim=1)
 
-        tokens, places = (None, pairs) if self.top else pairs.unique(return_inverse=True)
-        logits = self.network.logits(last, tokens)
-        dtype = torch.promote_types(logits.dtype, torch.float32)
-        first, second = logits.gather(1, places.to(logits.device)).to(dtype).unbind(dim=1)
-        top = logits.argmax(dim=-1).to(dtype) if self.top else torch.full_like(first, -1)
-        return torch.stack([first - second, top], dim=1)
+        outputs = over_logits(network, last, output, None if self.top else tokens.tolist())
+        return torch.cat([outputs, margins], dim=1)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from claimtest.engine.model import Model
 from claimtest.progress import track
 
 CHUNK = 2**26
@@ -51,6 +52,10 @@ class Head:
         """The mean of the rows `ids` (states, k), each times its scale."""
         total = embedding_bag(ids, self.matrix, mode="sum", per_sample_weights=scales)
         return (total if self.rotation is None else total @ self.rotation) / ids.shape[1]
+
+
+def head_of(model: Model, kind: str, seed: int) -> Head:
+    return make_head(model.network.head.weight, kind, np.random.default_rng(seed))
 
 
 def make_head(weight: Tensor, kind: str, rng: np.random.Generator) -> Head:

@@ -9,7 +9,7 @@ from claimtest.data.table import Table
 from claimtest.engine.model import Model
 from claimtest.errors import DataError, Undecidable
 from claimtest.stats.estimates import Array
-from claimtest.studies.trajectory.engine.actuator import Readout
+from claimtest.studies.trajectory.engine.actuator import Readout, unedited_states
 from claimtest.studies.trajectory.intervention.params import Windows
 from claimtest.studies.trajectory.observation.margins import answer_pairs
 
@@ -59,7 +59,7 @@ class Prompts:
         cls, model: Model, table: Table, windows: Windows, goal: Literal["lead", "competitor"]
     ) -> Self:
         seen = model.remember(_observe, table, windows, goal)
-        states = model.remember(_states, seen["tokens"], windows.edited[0])
+        states = model.remember(unedited_states, seen["tokens"], windows.edited[0])
         plain = Response(seen["readings"].astype(np.float64), np.ones((len(table), 0)))
         return cls(table, seen["tokens"], seen["answers"], states, plain)
 
@@ -90,18 +90,12 @@ class Prompts:
         return (self.plain.output < 0) & (outcome.output >= 0)
 
 
-def _states(model: Model, tokens: list[list[int]], first_edited: int) -> Array:
-    from claimtest.engine.tree.kept_passes import states_keeping
-
-    return states_keeping(model.network, tokens, first_edited)
-
-
 def _observe(model: Model, table: Table, windows: Windows, goal: str) -> dict[str, Any]:
     lead, competitor = model.remember(answer_pairs, table)
     answers = np.column_stack([lead, competitor] if goal == "lead" else [competitor, lead])
     tokens = model.encode(table)
-    states = model.remember(_states, tokens, windows.edited[0])
-    readings = Readout(model.network, windows.decision, answers, top=True).of_states(states)
+    states = model.remember(unedited_states, tokens, windows.edited[0])
+    readings = Readout(model, windows.decision, answers, top=True).of_states(states)
     return {"tokens": tokens, "answers": answers, "readings": readings}
 
 

@@ -126,8 +126,6 @@ def _run(
     top: bool,
 ) -> list[Array]:
     """The readings and the growth of the actuator's cases, followed by the additions'."""
-    from claimtest.engine.tree.kept_passes import intervene
-
     prompt, source, layers = cases["prompt"], cases["source"], actuator.windows.edited
     used, local = np.unique(prompt, return_inverse=True)
     added = np.tile(local[source], 0 if additions is None else len(additions.vectors))
@@ -144,6 +142,5 @@ def _run(
         # A pack's interventions run in order, so `moved` is filled before an addition reads it.
         others = [additions.change(place, prompt, moved, source) for place in places]
         interventions.append(intervention(others, len(prompt), added))
-    read = Readout(model.network, actuator.windows.decision, answers[used], top).read
-    found = intervene(model.network, [tokens[row] for row in used], interventions, read)
-    return [np.concatenate(found), growth]
+    readout = Readout(model, actuator.windows.decision, answers[used], top)
+    return [readout.under([tokens[row] for row in used], interventions), growth]

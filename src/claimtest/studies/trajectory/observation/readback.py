@@ -111,23 +111,21 @@ def _head(trial: Trial, params: ReadbackParams) -> tuple[HeadKind, int]:
 def _top_rows(
     model: Model, prompts: list[list[int]], k: int, kind: HeadKind, seed: int, centred: bool
 ) -> dict[str, Array]:
-    from claimtest.studies.trajectory.engine.top_rows import make_head, top_rows
+    from claimtest.studies.trajectory.engine.top_rows import head_of, top_rows
 
     states = model.states(prompts, normed_last=True)
     if centred:
         states = states - states.mean(axis=0, dtype=np.float64)
-    head = make_head(model.network.head.weight, kind, np.random.default_rng(seed))
-    found = top_rows(head, states.reshape(-1, states.shape[-1]), k)
+    found = top_rows(head_of(model, kind, seed), states.reshape(-1, states.shape[-1]), k)
     return {name: array.reshape(*states.shape[:2], -1) for name, array in found.items()}
 
 
 def _ranks(
     model: Model, prompts: list[list[int]], tokens: Array, kind: HeadKind, seed: int
 ) -> Array:
-    from claimtest.studies.trajectory.engine.top_rows import make_head, token_ranks
+    from claimtest.studies.trajectory.engine.top_rows import head_of, token_ranks
 
     states = model.states(prompts, normed_last=True)
-    head = make_head(model.network.head.weight, kind, np.random.default_rng(seed))
     repeated = np.repeat(tokens, states.shape[1], axis=0)
-    ranks = token_ranks(head, states.reshape(-1, states.shape[-1]), repeated)
+    ranks = token_ranks(head_of(model, kind, seed), states.reshape(-1, states.shape[-1]), repeated)
     return ranks.reshape(*states.shape[:2], -1)

@@ -64,6 +64,12 @@ def entropies(model: Model, tokens: Indices) -> Array:
     return scaffolding.entropies(model.network, tokens)
 
 
+def passage_losses(model: Model, states: Array, targets: Indices) -> Array:
+    from claimtest.studies.conductor.engine.scaffolding import token_losses
+
+    return token_losses(model.network, states, targets).mean(axis=1)
+
+
 def original_samples(model: Model, prompting: Prompting) -> Indices:
     return prompting.answered_by(model.network)
 
