@@ -6,12 +6,12 @@ import numpy as np
 from pydantic import Field
 
 from claimtest.errors import Undecidable
-from claimtest.language.controls import codes_of
 from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.texts import GeometryParams
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import combine, difference, group_sums
+from claimtest.stats.folds import codes_of
 from claimtest.stats.pairs import cosine_terms, left_out
 from claimtest.stats.vectors import dot, unit
 

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -18,15 +19,14 @@ from scipy import sparse
 from claimtest.errors import ModelError
 from claimtest.language import controls
 from claimtest.language.splits import Validation, ValidationParams, halves_of
-from claimtest.measures.base import Stat
+from claimtest.measures.base import Stat, Trial
 from claimtest.spec.fields import Number
 from claimtest.stats import scores
 from claimtest.stats.estimates import Array, Estimate
 from claimtest.stats.folds import Fold, grouped_folds
 from claimtest.stats.linear import Reduction, ridge
 from claimtest.stats.logistic import logistic
-from claimtest.stats.refits import Halves
-from claimtest.stats.selection import HeldOut, best_of, cross_validate
+from claimtest.stats.selection import Candidate, HeldOut, best_of, cross_validate
 from claimtest.stats.sparse import SparseFold, one_hot
 
 INNER_FOLDS = 3
@@ -86,16 +86,22 @@ class Probed:
 
 
 def scored(
+    trial: Trial,
     held: HeldOut,
-    groups: Array,
     names: Collection[str],
-    halves: Halves,
-    refit: Callable[[list[Fold]], HeldOut],
+    fit: Candidate,
+    folds: list[Fold],
+    classes: Array | None,
 ) -> tuple[dict[str, Estimate], dict[str, list[float]]]:
-    """The first labelling's estimates, and the values of all labellings if there are several."""
-    first = held.truth[:, 0], held.predicted[:, 0], groups[held.rows]
+    """The first labelling's estimates, and the values of all labellings if there are several.
+
+    `held` is what `fit` predicts over `folds`. It is fitted again on halves of them.
+    """
+    halves = halves_of(trial, folds, classes)
+    refits = (cross_validate(fit, half) for half in halves.folds)
+    first = held.truth[:, 0], held.predicted[:, 0], trial.data["group"][held.rows]
     drawn = names if held.truth.shape[1] > 1 else ()
-    again = [{n: each.scored(SCORES[n])[0] for n in names} for each in map(refit, halves.folds)]
+    again = [{n: each.scored(SCORES[n])[0] for n in names} for each in refits]
     return (
         halves.widen({name: SCORES[name](*first) for name in names}, again),
         {name: held.scored(SCORES[name]).tolist() for name in drawn},
@@ -156,14 +162,10 @@ class Probe(Validation):
         inner = self._inner_folds if self.params.selection == "nested" else None
         fits = [partial(fit, x) for x in named.values()]
         held, winners, each = best_of(fits, self.folds, SCORES[by], inner)
-
-        def refit(folds: list[Fold]) -> HeldOut:
-            chosen = iter(winners[:, 0])
-            return cross_validate(lambda fold: fits[next(chosen)](fold), folds)
-
-        halves = halves_of(self.trial, self.folds, classes)
+        # A refit goes through the folds in order, and keeps each one's winner.
+        chosen = cycle(fits[winner] for winner in winners[:, 0])
         return Probed(
-            *scored(held, self.trial.data["group"], statistics, halves, refit),
+            *scored(self.trial, held, statistics, lambda f: next(chosen)(f), self.folds, classes),
             held,
             list(named)[Counter(winners[:, 0].tolist()).most_common(1)[0][0]],
             dict(zip(named, each[:, 0].tolist(), strict=True)),

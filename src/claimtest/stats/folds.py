@@ -21,6 +21,11 @@ class Fold:
         return Fold(rows[self.train], rows[self.test])
 
 
+def codes_of(values: ArrayLike) -> Array:
+    """Each value's place among the distinct ones, in sorted order."""
+    return np.unique(np.asarray(values), return_inverse=True)[1]
+
+
 def grouped_folds(groups: ArrayLike, count: int, rng: np.random.Generator) -> list[Fold]:
     """Deal whole groups out at random into `count` folds, or one each if there are fewer."""
     names, codes = np.unique(np.asarray(groups), return_inverse=True)
@@ -38,7 +43,7 @@ def unseen_folds(
     A value that owns its groups, like a wording, is one fold. One that cuts across groups, like a
     template, is held out once for each of `count` blocks of groups.
     """
-    values, codes = np.asarray(values), np.unique(np.asarray(groups), return_inverse=True)[1]
+    values, codes = np.asarray(values), codes_of(groups)
     blocks = [fold.test for fold in grouped_folds(codes, count, rng)]
     folds = []
     for value in np.unique(values):

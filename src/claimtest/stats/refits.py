@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from claimtest.stats.estimates import Array, Estimate
-from claimtest.stats.folds import Fold
+from claimtest.stats.folds import Fold, codes_of
 
 REFITS = 10
 
@@ -33,9 +33,9 @@ class Halves:
         classes: Array | None = None,
     ) -> Self:
         """Folds keep the same groups as far as they can. A half never loses one of `classes`."""
-        names, codes = np.unique(np.asarray(groups), return_inverse=True)
-        kinds = np.zeros_like(codes) if classes is None else np.unique_inverse(classes)[1]
-        turns = [rng.permutation(len(names))[codes] for _ in range(REFITS)]
+        codes = codes_of(groups)
+        kinds = np.zeros_like(codes) if classes is None else codes_of(classes)
+        turns = [rng.permutation(codes.max() + 1)[codes] for _ in range(REFITS)]
         halved = [[_half(fold, turn, kinds) for fold in folds] for turn in turns]
         return cls(halved, min(len(np.unique(codes[fold.train])) for fold in folds))
 

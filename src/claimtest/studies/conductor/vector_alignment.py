@@ -88,8 +88,7 @@ def alignments(run: Run, vectors: Array, axes: Array) -> Array:
 
 def _random_ratios(run: Run, axes: Array) -> dict[str, Sequence[float]]:
     # Seeds can all learn one direction, so a draw is one scaffold, and not a mean of several.
-    trial, shape = run.trial, run.history.shape[1:]
-    drawn = [trial.variation("vectors", draw).standard_normal(shape) for draw in range(trial.draws)]
+    drawn = [rng.standard_normal(run.history.shape[1:]) for rng in run.trial.variations("vectors")]
     found = alignments(run, np.stack(drawn), axes).mean(axis=1)
     return {"cosine_ratio": (found[:, VISIBLE:].mean(1) / found[:, :VISIBLE].mean(1)).tolist()}
 

@@ -1,9 +1,11 @@
 """Whether the shift in the coordinate predicts the shift in the output, and who changes sides."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
+from claimtest.language.splits import Split
 from claimtest.measures.base import Measure, Result, Stat
 from claimtest.spec.figures import Lines, Series
 from claimtest.stats import scores
@@ -17,7 +19,7 @@ from claimtest.stats.estimates import (
     share,
     undefined,
 )
-from claimtest.stats.folds import Fold, grouped_folds
+from claimtest.stats.folds import Fold
 from claimtest.stats.intervals import FEWEST
 from claimtest.stats.linear import ridge
 from claimtest.studies.trajectory.intervention.experiment import (
@@ -30,7 +32,7 @@ from claimtest.studies.trajectory.intervention.params import SCALES, UngatedPara
 from claimtest.studies.trajectory.intervention.prompts import Response
 from claimtest.studies.trajectory.observation.margins import COLUMNS
 
-FOLDS = 5
+SPLIT = Split(folds=5)
 PENALTY = 1e-6
 
 
@@ -44,9 +46,8 @@ def held_out_line(x: Array, y: Array, folds: list[Fold]) -> Array:
     """Each `y` as predicted from `x` by a line fitted without its fold."""
     predicted = np.empty_like(y)
     for fold in folds:
-        predicted[fold.test] = ridge(x[fold.train, None], y[fold.train], PENALTY)(
-            x[fold.test, None]
-        )
+        line = ridge(x[fold.train, None], y[fold.train], PENALTY)
+        predicted[fold.test] = line(x[fold.test, None])
     return predicted
 
 
@@ -90,11 +91,8 @@ def steering_bridge(experiment: Experiment, params: BridgeParams) -> Result:
     controller, test = experiment.controller, experiment.test
     closure, groups, plain = test.closure, test.groups, test.plain
     behind = closure & (plain.output < 0)
-    folds = [
-        fold.among(rows)
-        for rows in map(np.flatnonzero, (closure, ~closure))
-        for fold in grouped_folds(groups[rows], FOLDS, experiment.trial.rng("folds"))
-    ]
+    tested, sides = replace(experiment.trial, data=test.table), (closure, ~closure)
+    folds = [fold for side in sides for fold in SPLIT.of(tested, side.nonzero()[0], given=False)]
     chosen = experiment.doses[closure][:, controller.windows.live[:, 0]]
     largest = (chosen == controller.grid[-1]).all(axis=-1)
 

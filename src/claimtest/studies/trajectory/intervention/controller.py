@@ -10,6 +10,7 @@ import numpy as np
 
 from claimtest.engine.model import Model
 from claimtest.stats.estimates import Array
+from claimtest.stats.folds import codes_of
 from claimtest.stats.linear import Linear, Reduction, ridge
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.engine.actuator import Operator
@@ -152,7 +153,7 @@ class Controller:
     @cached_property
     def lesson(self) -> policy.PolicyData:
         params, layers = self.params, len(self.windows.operator)
-        classes = np.unique(self.train.table["class"], return_inverse=True)[1]
+        classes = codes_of(self.train.table["class"])
         return policy.PolicyData(
             self.features(self.train),
             classes.repeat(layers),

@@ -7,12 +7,10 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from claimtest.language.splits import halves_of
 from claimtest.measures.base import Result, Stat, Trial
 from claimtest.spec.figures import Figure
 from claimtest.stats.estimates import Array, Estimate
 from claimtest.stats.folds import Fold
-from claimtest.stats.refits import values_of
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.engine.actuator import Operator
 from claimtest.studies.trajectory.intervention.controller import Controller
@@ -20,6 +18,7 @@ from claimtest.studies.trajectory.intervention.params import SteeringParams, Win
 from claimtest.studies.trajectory.intervention.prompts import Prompts, Response, held_out
 from claimtest.studies.trajectory.intervention.runs import Actuator, Additions, Target, steer
 from claimtest.studies.trajectory.observation.margins import clean_accuracy
+from claimtest.studies.trajectory.refitting import with_refits
 
 CLEAN_ACCURACY = Stat("How often the output prefers the lead on clean prompts.", none=0.5)
 
@@ -76,8 +75,7 @@ class Experiment:
         trial, push = self.trial, self.controller.params.push
         if push not in ("random", "random-updates"):
             return steer(trial.model, self.test, self._actuator(), doses, top=top)
-        draws = range(trial.draws) if trial.draws else [trial.draw]
-        noise = self._noise([trial.variation("directions", draw) for draw in draws])
+        noise = self._noise(trial.variations("directions"))
         additions, actuator = Additions(unit(noise)[:, None]), self.controller.actuator
         outcome = steer(trial.model, self.test, actuator, doses, additions=additions, top=top)
         return outcome[len(doses) :]
@@ -137,15 +135,15 @@ def refitted(measure: Callable[[Experiment, P], Result]) -> Callable[[Trial, P],
     @wraps(measure)
     def run(trial: Trial, params: P) -> Result:
         experiment = Experiment.of(trial, params)
-        whole, train = measure(experiment, params), experiment.controller.train
+        train = experiment.controller.train
         rows = np.arange(len(train))
-        halves = halves_of(
-            replace(trial, data=train.table), [Fold(rows, rows)], train.table["class"]
-        )
-        again = []
-        for (half,) in halves.folds:
-            controller = replace(experiment.controller, train=train.take(np.isin(rows, half.train)))
-            again.append(measure(replace(experiment, controller=controller), params).statistics)
-        return replace(whole, statistics=halves.widen(whole.statistics, [*map(values_of, again)]))
+
+        def fit(folds: list[Fold]) -> Result:
+            kept = train.take(np.isin(rows, folds[0].train))
+            controller = replace(experiment.controller, train=kept)
+            return measure(replace(experiment, controller=controller), params)
+
+        training = replace(trial, data=train.table)
+        return with_refits(training, fit, [Fold(rows, rows)], train.table["class"])
 
     return run

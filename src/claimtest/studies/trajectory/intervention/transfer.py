@@ -1,12 +1,10 @@
 """Whether the coordinate, refitted on another task, tells that task's classes apart."""
 
-from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from claimtest.errors import Undecidable
-from claimtest.language.splits import halves_of
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.probing import scored
 from claimtest.spec.fields import Draws, Text
@@ -14,7 +12,7 @@ from claimtest.spec.figures import Histogram
 from claimtest.spec.layers import Layers
 from claimtest.stats import scores
 from claimtest.stats.estimates import Array, exact, rank_p
-from claimtest.stats.folds import Fold
+from claimtest.stats.folds import Fold, codes_of
 from claimtest.stats.logistic import logistic
 from claimtest.stats.selection import cross_validate
 from claimtest.studies.trajectory.intervention.experiment import CLEAN_ACCURACY
@@ -59,15 +57,14 @@ def coordinate_transfer(trial: Trial, params: TransferParams) -> Result:
         raise Undecidable(f'The training rows have no prompt of class "{min(unmet)}".')
     found = margins.layer_margins(trial, params)
     shift = found.shift[:, model.layers(params.layers)]
-    classes = np.unique(data["class"], return_inverse=True)[1]
+    classes = codes_of(data["class"])
     lengths = np.array([len(prompt) for prompt in model.encode(data)])
 
     def calls(fold: Fold, labels: Array) -> Array:
         seen, x = fold.train, lengths
         if params.features == "model":
-            x = margins.DominanceAxis.fit(shift[seen], data["class"][seen], low="competition")(
-                shift
-            )
+            axis = margins.DominanceAxis.fit(shift[seen], data["class"][seen], low="competition")
+            x = axis(shift)
         return logistic(x[seen, None], labels)(x[fold.test, None]).argmax(axis=-1)
 
     def fit(fold: Fold) -> tuple[Array, Array]:
@@ -78,8 +75,8 @@ def coordinate_transfer(trial: Trial, params: TransferParams) -> Result:
     labels[:, 1:] = trial.rng("labels").permuted(labels[:, 1:], axis=0)
     truth = np.tile(classes[test, None], labels.shape[1])
     real, *null = scores.macro_f1.of_draws(truth, calls(fold, labels))
-    halves, refit = halves_of(trial, [fold], classes), partial(cross_validate, fit)
-    statistics, _ = scored(refit([fold]), data["group"], ["macro_f1", "f1_skill"], halves, refit)
+    predicted = cross_validate(fit, [fold])
+    statistics, _ = scored(trial, predicted, ["macro_f1", "f1_skill"], fit, [fold], classes)
     return Result(
         {
             **statistics,

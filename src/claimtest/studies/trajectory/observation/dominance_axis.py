@@ -6,15 +6,16 @@ from typing import Literal
 import numpy as np
 
 from claimtest.errors import Undecidable
-from claimtest.language.splits import FoldParams, halves_of
+from claimtest.language.splits import FoldParams, Split
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, combine, correlation, of_means
-from claimtest.stats.folds import Fold, grouped_folds
+from claimtest.stats.folds import Fold
 from claimtest.stats.linear import Reduction, spectrum
 from claimtest.stats.vectors import dot
 from claimtest.studies.trajectory.observation import margins
+from claimtest.studies.trajectory.refitting import with_refits
 
 
 class DominanceParams(margins.AxisParams, FoldParams):
@@ -88,20 +89,17 @@ def dominance_axis(trial: Trial, params: DominanceParams) -> Result:
     groups, standardise = data["group"], params.shifts == "standardised"
     first = partial(first_component, standardise=standardise)
     moments = window, window[:, :, None] * window[:, None, :]
+    project = partial(projections, window, data["class"], standardise=standardise)
+
+    def held_out(folds: list[Fold]) -> Result:
+        scores, squares = project(folds)
+        return Result({"share": of_means(np.divide, scores**2, squares, groups=groups)})
+
     if params.fitted == "in-fold":
-        folds = grouped_folds(groups, params.folds, trial.rng("folds"))
-        scores, squares = projections(window, data["class"], folds, standardise=standardise)
-        halves = halves_of(trial, folds)
-        again = [
-            projections(window, data["class"], h, standardise=standardise) for h in halves.folds
-        ]
-        pc1_share = halves.widen(
-            {"share": of_means(np.divide, scores**2, squares, groups=groups)},
-            [{"share": along @ along / whole.sum()} for along, whole in again],
-        )["share"]
+        folds = Split(folds=params.folds).of(trial, given=False)
+        pc1_share = with_refits(trial, held_out, folds).statistics["share"]
     else:
         folds = [Fold(rows := np.arange(len(data)), rows)]
-        scores, _ = projections(window, data["class"], folds, standardise=standardise)
         pc1_share = of_means(lambda *means: first(*means)[0], *moments, groups=groups)
     even = 1 / len(layers)
     curves = [
@@ -113,7 +111,7 @@ def dominance_axis(trial: Trial, params: DominanceParams) -> Result:
             "pc1_share": pc1_share,
             "concentration": combine(lambda share: (share - even) / (1 - even), pc1_share),
             "evenness": of_means(lambda *means: first(*means)[1], *moments, groups=groups),
-            "final_margin_r": correlation(scores, shift[:, -1], groups),
+            "final_margin_r": correlation(project(folds)[0], shift[:, -1], groups),
             "clean_accuracy": margins.clean_accuracy(found.margin[:, -1], data),
         },
         figures=[

@@ -1,12 +1,11 @@
 """Whether two thresholds on the dominance axis tell the three classes apart."""
 
-from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from claimtest.errors import DataError, Undecidable
-from claimtest.language.splits import Validation, ValidationParams, halves_of
+from claimtest.language.splits import Validation, ValidationParams
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.probing import CLASSIFICATION, scored
 from claimtest.spec.figures import Lines, Series
@@ -109,8 +108,7 @@ def dominance_band(trial: Trial, params: BandParams) -> Result:
     in_sample = params.fitted == "all-rows" and params.hold_out == "group"
     folds = [Fold(rows, rows)] if in_sample else validation.folds
     held, labelled = cross_validate(fit, folds), (held_scores[rows], codes[rows, 0])
-    halves, refit = halves_of(trial, folds, classes), partial(cross_validate, fit)
-    statistics, draws = scored(held, data["group"], CLASSIFICATION, halves, refit)
+    statistics, draws = scored(trial, held, CLASSIFICATION, fit, folds, classes)
     return Result(
         statistics | spacing(*labelled, data["group"][rows]),
         figures=[quantile_curves(*labelled)],

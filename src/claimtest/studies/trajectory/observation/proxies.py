@@ -8,16 +8,16 @@ from claimtest.errors import Undecidable
 from claimtest.measures.base import Trial
 from claimtest.spec.fields import Strict
 from claimtest.spec.layers import Layers
-from claimtest.stats.estimates import Array, Estimate, difference, exact
+from claimtest.stats.estimates import Array, Estimate
 from claimtest.stats.vectors import cosine
 from claimtest.studies.trajectory.observation.dominance_probe import DominanceProbeParams
+from claimtest.studies.trajectory.observation.readback import SCALES as READBACK_SCALES
 from claimtest.studies.trajectory.observation.readback import (
-    SAME_ROWS,
     HeadKind,
     ReadbackParams,
+    advantage,
     readback,
 )
-from claimtest.studies.trajectory.observation.readback import SCALES as READBACK_SCALES
 
 SCALES = {scale: {**settings, "folds": 2} for scale, settings in READBACK_SCALES.items()}
 
@@ -57,9 +57,7 @@ class ContestParams(ProxyParams):
         sides = self.proxy, self.rival
         heads = {side.head or self.head for side in sides}
         first, second = (side.model_dump(exclude={"head"}) for side in sides)
-        found = difference(own, rival)
-        same = first == second and heads <= SAME_ROWS and self.features == "model"
-        return exact(found.value) if same and not found.undefined else found
+        return advantage(own, rival, heads, alike=first == second and self.features == "model")
 
 
 def window(trial: Trial, params: ProxyParams, layers: Layers) -> list[int]:

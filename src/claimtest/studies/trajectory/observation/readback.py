@@ -13,7 +13,7 @@ from claimtest.engine.model import Model
 from claimtest.errors import ModelError
 from claimtest.measures.base import Params, Trial
 from claimtest.spec.fields import Scale
-from claimtest.stats.estimates import Array
+from claimtest.stats.estimates import Array, Estimate, difference, exact
 from claimtest.stats.vectors import dot
 
 MAX_K = 20_000
@@ -83,6 +83,14 @@ def summarise(found: dict[str, Array], rows: str = "unit-rows") -> Readback:
     excess = (logits - logits.min(axis=-1, keepdims=True)).clip(1e-30)
     spread = 1 - dot(found["unit_mean"], centre).astype(np.float64)
     return Readback(centre, spread, entropy, found["ids"], excess / excess.sum(-1, keepdims=True))
+
+
+def advantage(
+    own: Estimate, other: Estimate, heads: set[HeadKind], *, alike: bool = True
+) -> Estimate:
+    """The difference. It is exact for sides that are `alike` but for heads with the same rows."""
+    found = difference(own, other)
+    return exact(found.value) if alike and heads <= SAME_ROWS and not found.undefined else found
 
 
 def overlap(a: Readback, b: Readback) -> tuple[Array, Array]:

@@ -4,13 +4,13 @@ from typing import Literal
 
 import numpy as np
 
-from claimtest.language.splits import halves_of
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.figures import Lines, Series
 from claimtest.stats.estimates import Array, difference, of_means
 from claimtest.stats.folds import Fold
 from claimtest.stats.linear import ridge
 from claimtest.studies.trajectory.observation import layer_maps
+from claimtest.studies.trajectory.refitting import with_refits
 
 BASELINES = ("identity", "mean", "shuffled")
 NAMES = ("r2", *(f"{name}_r2" for name in BASELINES))
@@ -39,6 +39,10 @@ def squared_errors(
     return np.stack([((truth - guess) ** 2).sum(axis=1) for guess in guesses])
 
 
+def mean_r2(error: Array, total: Array) -> float:
+    return 1 - np.mean(error / total)
+
+
 @Measure(
     "readback-fit",
     FitParams,
@@ -61,32 +65,25 @@ def readback_fit(trial: Trial, params: FitParams) -> Result:
     z = layer_maps.coordinates(layer_maps.centred_readback(trial, params))
     steps, rng = range(z.shape[1] - 1), trial.rng("pairs")
 
-    def errors_of(folds: list[Fold]) -> Array:
-        """(predictions, rows, splits, steps). A row adds only to the splits that test it."""
+    def fit(folds: list[Fold]) -> Result:
+        # A row adds only to the splits that test it.
         errors = np.zeros((len(BASELINES) + 2, len(z), len(folds), len(steps)))
         for split, fold in enumerate(folds):
             for at in steps:
                 found = squared_errors(z[:, at], z[:, at + 1], fold, params, rng)
                 errors[:, fold.test, split, at] = found
-        return errors
+        *each, total = errors
+        layer_maps.require_variation(total.sum(axis=0))
+        scores = (of_means(mean_r2, error, total, groups=trial.data["group"]) for error in each)
+        curves = [
+            Series(label=name, x=steps, y=1 - (error.sum(axis=0) / total.sum(axis=0)).mean(axis=0))
+            for name, error in zip([params.predictor, *BASELINES], each, strict=True)
+        ]
+        title = "Predicting the next readback"
+        figure = Lines(title=title, x_label="layer", y_label="R²", series=curves)
+        return Result(dict(zip(NAMES, scores, strict=True)), [figure])
 
-    def mean_r2(error: Array, total: Array) -> float:
-        return 1 - np.mean(error / total)
-
-    def refit(folds: list[Fold]) -> dict[str, float]:
-        *each, total = errors_of(folds).sum(axis=1)
-        return {name: mean_r2(error, total) for name, error in zip(NAMES, each, strict=True)}
-
-    *each, total = errors_of(folds)
-    layer_maps.require_variation(total.sum(axis=0))
-    scores = (of_means(mean_r2, error, total, groups=trial.data["group"]) for error in each)
-    halves = halves_of(trial, folds)
-    statistics = halves.widen(dict(zip(NAMES, scores, strict=True)), [*map(refit, halves.folds)])
-    for name in BASELINES:
-        statistics[f"over_{name}"] = difference(statistics["r2"], statistics[f"{name}_r2"])
-    curves = [
-        Series(label=name, x=steps, y=1 - (error.sum(axis=0) / total.sum(axis=0)).mean(axis=0))
-        for name, error in zip([params.predictor, *BASELINES], each, strict=True)
-    ]
-    title = "Predicting the next readback"
-    return Result(statistics, [Lines(title=title, x_label="layer", y_label="R²", series=curves)])
+    result = with_refits(trial, fit, folds)
+    r2 = result.statistics
+    leads = {f"over_{name}": difference(r2["r2"], r2[f"{name}_r2"]) for name in BASELINES}
+    return Result(r2 | leads, result.figures)

@@ -9,12 +9,12 @@ from pydantic import Field
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
-from claimtest.stats.estimates import Estimate, combine, difference, exact
+from claimtest.stats.estimates import Estimate, combine
 from claimtest.studies.trajectory.observation.readback import (
-    SAME_ROWS,
     SCALES,
     HeadKind,
     ReadbackParams,
+    advantage,
     readback,
 )
 from claimtest.studies.trajectory.stats.distances import cosine_distances, pair_correlation, ranked
@@ -72,15 +72,12 @@ def readback_geometry(trial: Trial, params: PreservationParams) -> Result:
         values = np.array([estimate.value for estimate in curve])
         if (known := np.isfinite(values)).any():
             series.append(Series(label=label, x=layers[known], y=values[known]))
-    advantage = difference(average(*own), average(*other))
-    if {params.head, params.control} <= SAME_ROWS and not advantage.undefined:
-        advantage = exact(advantage.value)
     return Result(
         {
             "preservation": average(*own),
             "rank_preservation": average(*preservation(trial, params, ranks=True)),
             "control_preservation": average(*other),
-            "advantage": advantage,
+            "advantage": advantage(average(*own), average(*other), {params.head, params.control}),
         },
         [Lines(title="Geometry kept", x_label="layer", y_label="correlation", series=series)],
     )

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from claimtest.language.controls import codes_of
-from claimtest.language.splits import halves_of
+from claimtest.language.splits import Split
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.fields import Number
 from claimtest.spec.figures import Lines, Series
 from claimtest.stats.estimates import Array, Estimate, combine, difference
-from claimtest.stats.folds import Fold, grouped_folds
+from claimtest.stats.folds import Fold, codes_of
 from claimtest.stats.linear import Reduction, ridge
 from claimtest.stats.scores import r2
 from claimtest.studies.trajectory.observation import margins
@@ -24,6 +22,7 @@ from claimtest.studies.trajectory.observation.transitions import (
     Transitions,
     transitions,
 )
+from claimtest.studies.trajectory.refitting import with_refits
 
 OPERATOR_COMPONENTS = 10
 
@@ -44,10 +43,6 @@ class Equation:
     params: ClosureParams
     steps: Transitions
 
-    @cached_property
-    def folds(self) -> list[Fold]:
-        return grouped_folds(self.trial.data["group"], self.params.folds, self.trial.rng("folds"))
-
     def operator(self, fold: Fold) -> Array:
         """O_cont, from the fold's training rows or from all."""
         columns = self.steps.operator
@@ -60,35 +55,27 @@ class Equation:
         x = Reduction.fit(_pooled(x[fold.train]))(x)
         return ridge(_pooled(x[fold.train]), _pooled(target[fold.train]), self.params.alpha)(x)
 
-    def held_out(self, design: Design, folds: list[Fold]) -> Array:
-        predicted = np.empty_like(self.steps.following)
-        for fold in folds:
-            predicted[fold.test] = self.predict(design(fold), self.steps.following, fold)[fold.test]
-        return predicted
-
-    def scores(self, designs: dict[str, Design]) -> tuple[dict[str, Estimate], Lines]:
+    def scores(self, designs: dict[str, Design]) -> Result:
         """Each design's R squared over all transitions, and a figure of it at each."""
         truth, layers = self.steps.following, self.steps.layers
         groups = np.repeat(self.trial.data["group"].astype(str), len(layers))
-        found = {name: self.held_out(design, self.folds) for name, design in designs.items()}
 
-        def refit(design: Design, folds: list[Fold]) -> float:
-            pooled = (_pooled(each)[:, None] for each in (truth, self.held_out(design, folds)))
-            return r2.of_draws(*pooled)[0]
+        def fit(folds: list[Fold]) -> Result:
+            scores, series = {}, []
+            for name, design in designs.items():
+                predicted = np.empty_like(truth)
+                for fold in folds:
+                    predicted[fold.test] = self.predict(design(fold), truth, fold)[fold.test]
+                scores[f"{name}_r2"] = r2(_pooled(truth), _pooled(predicted), groups)
+                curve = np.nan_to_num(r2.of_draws(truth, predicted))
+                series.append(Series(label=name, x=layers, y=curve))
+            figure = Lines(
+                title="The next state", x_label="layer left", y_label="R squared", series=series
+            )
+            return Result(scores, [figure])
 
-        halves = halves_of(self.trial, self.folds)
-        again = [
-            {name: refit(each, half) for name, each in designs.items()} for half in halves.folds
-        ]
-        scores = {name: r2(_pooled(truth), _pooled(each), groups) for name, each in found.items()}
-        series = [
-            Series(label=name, x=layers, y=np.nan_to_num(r2.of_draws(truth, predicted)))
-            for name, predicted in found.items()
-        ]
-        return (
-            halves.widen(scores, again),
-            Lines(title="The next state", x_label="layer left", y_label="R squared", series=series),
-        )
+        folds = Split(folds=self.params.folds).of(self.trial, given=False)
+        return with_refits(self.trial, fit, folds)
 
 
 def _pooled(values: Array) -> Array:
@@ -130,7 +117,7 @@ def step_closure(trial: Trial, params: ClosureParams) -> Result:
         operator = equation.operator(fold)
         return [known, operator, _products(known, operator)]
 
-    found, figure = equation.scores(
+    found = equation.scores(
         {
             "state": lambda _: [steps.state],
             "shape": lambda _: [known],
@@ -138,12 +125,13 @@ def step_closure(trial: Trial, params: ClosureParams) -> Result:
             "bilinear": bilinear,
         }
     )
+    state, shape, operator, products = found.statistics.values()
     gains = {
-        "closed": _closed(found["state"], found["operator"]),
-        "shape_gain": difference(found["shape"], found["state"]),
-        "bilinear_gain": difference(found["bilinear"], found["operator"]),
+        "closed": _closed(state, operator),
+        "shape_gain": difference(shape, state),
+        "bilinear_gain": difference(products, operator),
     }
-    return Result({f"{name}_r2": each for name, each in found.items()} | gains, figures=[figure])
+    return Result(found.statistics | gains, found.figures)
 
 
 @Measure(
@@ -173,12 +161,14 @@ def estimated_closure(trial: Trial, params: ClosureParams) -> Result:
         inputs = [*state, steps.previous, *context]
         return [*state, equation.predict(inputs, equation.operator(fold), fold)]
 
-    found, figure = equation.scores(
+    found = equation.scores(
         {
             "state": lambda _: state,
             "observed": lambda fold: [*state, equation.operator(fold)],
             "estimated": estimated,
         }
     )
-    kept = combine(lambda base, seen, guess: (guess - base) / (seen - base), *found.values())
-    return Result({f"{name}_r2": each for name, each in found.items()} | {"kept": kept}, [figure])
+    kept = combine(
+        lambda low, seen, guess: (guess - low) / (seen - low), *found.statistics.values()
+    )
+    return Result(found.statistics | {"kept": kept}, found.figures)
