@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from claimtest.report.outcomes import grouped
+from claimtest.report.sameness import changed, known, same
 from claimtest.report.wording import requirements
 from claimtest.spec.evidence import Evidence, Row
 
@@ -16,7 +17,7 @@ class Baseline:
         old = self._recorded(row)
         if old is None or old.scale != row.scale or self.moves(row):
             return None
-        return old if old.provenance.data_digest == row.provenance.data_digest else None
+        return old if same(old, row, "data_digest") else None
 
     def moves(self, row: Row) -> list[str]:
         """How what it takes to get the verdict differs from the baseline's."""
@@ -52,35 +53,31 @@ def _demands(old: Row, new: Row) -> Iterator[str]:
     for what, (before, after) in pairs.items():
         if before != after:
             yield f'The {what} moved from "{requirements(before)}" to "{requirements(after)}".'
-    a, b = old.provenance, new.provenance
-    if a.data_digest and b.data_digest and a.seed != b.seed:
-        yield f"The seed changed from {a.seed} to {b.seed}."
+    if known(old, new, "data_digest") and not same(old, new, "seed"):
+        yield f"The seed changed from {old.provenance.seed} to {new.provenance.seed}."
     if old.audit != new.audit:
         return
     if old.expect != new.expect:
         yield f'The audit\'s expectation moved from "{old.expect}" to "{new.expect}".'
     elif old.share != new.share:
         yield f"The share that the audit allows moved from {old.share} to {new.share}."
-    elif a.audit_digest and b.audit_digest and a.audit_digest != b.audit_digest:
+    elif changed(old, new, "audit_digest"):
         yield "The audit's settings changed."
 
 
 def _settings(old: Row, new: Row) -> Iterator[str]:
     """What two runs on one model at one scale must share. An early error leaves it unknown."""
-    a, b = old.provenance, new.provenance
-    if not (a.data_digest and b.data_digest):
+    if not known(old, new, "data_digest"):
         return
     # A parameter that only one side has came with a release, unless the claim changed too.
-    shared = old.measure.keys() & new.measure.keys()
-    for name in sorted(
-        shared if a.claim_digest == b.claim_digest else {*old.measure, *new.measure}
-    ):
+    shared, every = old.measure.keys() & new.measure.keys(), {*old.measure, *new.measure}
+    for name in sorted(shared if same(old, new, "claim_digest") else every):
         if (before := old.measure.get(name)) != (after := new.measure.get(name)):
             what = "measure" if name == "name" else f'parameter "{name}"'
             yield f"The {what} changed from {before} to {after}."
-    if a.files_digest and b.files_digest and a.files_digest != b.files_digest:
+    if changed(old, new, "files_digest"):
         yield "A file that a parameter names, or a window of the card, has changed."
-    if a.data_digest != b.data_digest:
-        sides = [f"{each.data} ({each.rows} rows)" for each in (a, b)]
+    if changed(old, new, "data_digest"):
+        sides = [f"{each.data} ({each.rows} rows)" for each in (old.provenance, new.provenance)]
         how = f"from {sides[0]} to {sides[1]}" if sides[0] != sides[1] else "in content or options"
         yield f"The data changed {how}."

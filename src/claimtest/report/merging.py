@@ -1,8 +1,11 @@
 """Which rows stand when two runs' evidence is put together."""
 
 from claimtest.report.outcomes import grouped
+from claimtest.report.sameness import changed, known, same
 from claimtest.spec.evidence import Evidence, Row
 from claimtest.spec.fields import SCALES
+
+READ = "data_digest", "model_digest"
 
 
 def merge(earlier: Evidence, later: Evidence) -> Evidence:
@@ -12,7 +15,8 @@ def merge(earlier: Evidence, later: Evidence) -> Evidence:
         old = kept.get(pair, [])
         if not (old and _outweighs(old[0], new[0])):
             stay = [row for row in old if _belongs_with(row, new[0])]
-            if old and old[0].key == new[0].key and not _same_inputs(old[0], new[0]):
+            # An audit's digests change with its own file too, so only the claim's row can tell.
+            if old and old[0].audit is new[0].audit is None and not same(old[0], new[0], *READ):
                 stay = []
             kept[pair] = list({row.key: row for row in (*stay, *new)}.values())
     return Evidence(results=sorted((row for rows in kept.values() for row in rows), key=_key))
@@ -22,43 +26,25 @@ def _key(row: Row) -> tuple[str, str, str]:
     return row.key
 
 
-def _agree(*pairs: tuple[str | None, str | None]) -> bool:
-    """An error can leave a digest unknown, and evidence of release 0.1.0 lacks some."""
-    return all(a == b for a, b in pairs if a and b)
-
-
 def _unchanged(old: Row, new: Row) -> bool:
     """Whether the two are of one claim, with the same files and weights, at any scale."""
-    a, b = old.provenance, new.provenance
-    return a.claim_digest == b.claim_digest and _agree((a.inputs_digest, b.inputs_digest))
+    return same(old, new, "claim_digest") and not changed(old, new, "inputs_digest")
 
 
 def _belongs_with(old: Row, new: Row) -> bool:
-    first, second = (row.provenance.versions.get("claimtest") for row in (old, new))
-    return old.scale == new.scale and _unchanged(old, new) and _agree((first, second))
-
-
-def _same_inputs(old: Row, new: Row) -> bool:
-    """For two rows of one key. An audit's digests change with its own file too."""
-    a, b = old.provenance, new.provenance
-    same = (a.data_digest, a.model_digest) == (b.data_digest, b.model_digest)
-    return same or old.audit is not None
+    releases = {row.provenance.versions.get("claimtest", "") for row in (old, new)} - {""}
+    return old.scale == new.scale and _unchanged(old, new) and len(releases) < 2
 
 
 def _outweighs(old: Row, new: Row) -> bool:
     """Whether `old` is a larger run of the same claim, which a smaller one must not displace."""
-    a, b = old.provenance, new.provenance
     if old.verdict == "error" or SCALES.index(old.scale) <= SCALES.index(new.scale):
         return False
     if not _unchanged(old, new):
         return False
     if old.key != new.key:
         return True
-    known = a.inputs_digest and b.inputs_digest
-    if not known and not _agree((a.data, b.data), (a.model_digest, b.model_digest)):
+    if not known(old, new, "inputs_digest") and changed(old, new, "data", "model_digest"):
         return False
     sizes = [(row.measure, [each.n for each in row.statistics.values()]) for row in (old, new)]
-    return sizes[0] != sizes[1] or (a.data_digest, a.model_digest) != (
-        b.data_digest,
-        b.model_digest,
-    )
+    return sizes[0] != sizes[1] or not same(old, new, *READ)
