@@ -42,6 +42,8 @@ class Registry(Mapping[str, T], Ordered):
         else:
             self._entries[name] = entry
             self._replaced.add(name)
+        names = sorted(self._entries, key=lambda each: (*rank(self.family(each)), each))
+        self._entries = {each: self._entries[each] for each in names}
 
     def ships(self, name: str) -> bool:
         """Whether the entry is claimtest's own."""
@@ -63,7 +65,7 @@ class Registry(Mapping[str, T], Ordered):
         return self._all()[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(self._all(), key=lambda name: (*rank(self.family(name)), name)))
+        return iter(self._all())
 
     def __len__(self) -> int:
         return len(self._all())
