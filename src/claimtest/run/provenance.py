@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from claimtest.digests import digest
-from claimtest.measures.base import MEASURES
+from claimtest.measures.base import MEASURES, Trial
 from claimtest.models.weights import Weights, slower
 from claimtest.run.measuring import Bench
 from claimtest.run.setup import Setup
@@ -27,15 +27,11 @@ def of_files(bench: Bench, audit: Audit | None) -> Provenance:
     )
 
 
-def of_setup(bench: Bench, setup: Setup, known: Provenance) -> dict[str, Any]:
-    """A row's `provenance` and `measure`, for the claim's own setup or an audit's variant."""
-    claim, runtime = bench.file.claim, bench.runtime
+def of_trial(bench: Bench, setup: Setup, trial: Trial, known: Provenance) -> Provenance:
+    """`known`, and what `trial` read. `setup` is the claim's own, or an audit's variant."""
+    claim, runtime, weights = bench.file.claim, bench.runtime, trial.model.weights
     files = [_files(bench.params(point)) for point in setup.points(claim.sweep)]
-    setup = setup.first_point(claim.sweep)
-    trial, params = bench.trial(setup), bench.params(setup)
-    weights = trial.model.weights
     found = {
-        "inputs_digest": known.inputs_digest or _inputs(bench)[:SHOWN],
         "files_digest": digest(files, bench.named.card.windows)[:SHOWN],
         "data": trial.data.name,
         "data_digest": trial.data.fingerprint[:SHOWN],
@@ -48,22 +44,26 @@ def of_setup(bench: Bench, setup: Setup, known: Provenance) -> dict[str, Any]:
         "dtype": runtime.dtype,
         "versions": runtime.versions,
     }
+    return known.model_copy(update=found)
+
+
+def measure_as_run(bench: Bench, setup: Setup) -> dict[str, Any]:
+    sweep = bench.file.claim.sweep
+    params = bench.params(setup := setup.first_point(sweep))
     measure = {"name": setup.measure.name, **params.model_dump(mode="json")}
     measure |= {name: value.name for name, value in params if isinstance(value, Path)}
-    measure |= {claim.sweep.over: claim.sweep.values} if claim.sweep else {}
-    measure |= {"against": setup.against} if setup.against else {}
-    return {"provenance": known.model_copy(update=found), "measure": measure}
+    measure |= {sweep.over: sweep.values} if sweep else {}
+    return measure | ({"against": setup.against} if setup.against else {})
 
 
-def layouts(bench: Bench) -> tuple[Layout, list[str]]:
+def layouts(trial: Trial) -> tuple[Layout, list[str]]:
     """The slowest layout that the claim's models have needed, and a note on each that fell back."""
-    trial = bench.trial(bench.setup.first_point(bench.file.claim.sweep))
     found = {model.name: model.weights.layout for model in (trial.other, trial.model) if model}
     notes = [slower(name, layout) for name, layout in found.items() if layout != LAYOUTS[0]]
     return max(found.values(), key=LAYOUTS.index), notes
 
 
-def _inputs(bench: Bench) -> str:
+def of_inputs(bench: Bench) -> str:
     """A hash of all beyond the claim's own file that makes it this claim, at whatever scale."""
     claim, named = bench.file.claim, bench.named
     setups = [Setup.of(claim, scale, named.marks).with_file(bench.data) for scale in SCALES]
@@ -76,7 +76,7 @@ def _inputs(bench: Bench) -> str:
     names = [bench.setup.measure.name, *(name.partition(".")[0] for name in claim.given)]
     measures = [MEASURES[name] for name in names if name in MEASURES]
     code = [each.source for each in measures if not MEASURES.ships(each.name)]
-    return digest(files, weights, named.card.windows, bench.runtime.dtype, code)
+    return digest(files, weights, named.card.windows, bench.runtime.dtype, code)[:SHOWN]
 
 
 def _files(value: object) -> list[Path]:

@@ -3,7 +3,7 @@
 import shlex
 import time
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from claimtest.data.oddities import oddities
 from claimtest.data.table import Table
 from claimtest.errors import ClaimtestError, Undecidable, shown
-from claimtest.measures.base import Result
+from claimtest.measures.base import Result, Trial
 from claimtest.models.runtime import Runtime
 from claimtest.run import derived, provenance
 from claimtest.run.auditing import Answer, run_audit
@@ -20,14 +20,14 @@ from claimtest.run.claimfile import ClaimFile
 from claimtest.run.measuring import Bench
 from claimtest.run.setup import Setup
 from claimtest.run.workspace import NamedCard, Workspace
-from claimtest.spec.evidence import Row, Standing
+from claimtest.spec.audit import Audit
+from claimtest.spec.evidence import Provenance, Row, Standing, Statistic, Verdict
 from claimtest.spec.fields import Scale
-from claimtest.spec.figures import Histogram
+from claimtest.spec.figures import Figure, Histogram
+from claimtest.spec.requirement import Requirement
 from claimtest.stats.estimates import Array
 from claimtest.stats.intervals import confidence, interval
 from claimtest.stats.verdicts import ROUNDING, Finding, judge
-
-Fields = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,38 @@ class Job:
     file: ClaimFile
     named: NamedCard
     audit: str | None = None
+
+    @property
+    def settings(self) -> Audit | None:
+        """The audit's own file."""
+        return self.file.audits[self.audit] if self.audit else None
+
+    @property
+    def thresholds(self) -> dict[str, Requirement]:
+        return derived.spelled_out(self.file.claim.require, self.file.claim.sweep)
+
+    @property
+    def given(self) -> dict[str, Requirement]:
+        return derived.spelled_out(self.file.claim.given, self.file.claim.sweep)
+
+    @property
+    def level(self) -> float:
+        judged = self.settings is None or self.settings.expect == "holds"
+        return confidence(len(self.thresholds) if judged else 1)
+
+
+@dataclass
+class _Found:
+    """A row's fields that running fills, step by step, so that an error's row has all it can."""
+
+    notes: list[str]
+    verdict: Verdict = "error"
+    reason: str = ""
+    provenance: Provenance = field(default_factory=Provenance)
+    measure: dict[str, Any] = field(default_factory=dict)
+    statistics: dict[str, Statistic] = field(default_factory=dict)
+    decisive: Sequence[str] = ()
+    figures: Sequence[Figure] = ()
 
 
 def jobs(file: ClaimFile, named: NamedCard, opted_in: Iterable[str] = ()) -> list[Job]:
@@ -63,26 +95,46 @@ class Runner:
     last_rows: Mapping[str, Array] = field(default_factory=dict)
     """Each prompt's own values in the last job, by column. An audit's are its variant's."""
     _tables: dict[str, Table] = field(default_factory=dict)
+    _inputs: dict[str, str] = field(default_factory=dict)
+    """The `inputs_digest` of each claim on each model, which its audits share."""
 
     def run(self, job: Job) -> Row:
         """Never raises for a claim that cannot run: that is a row whose verdict is `error`."""
         started, bench = time.perf_counter(), self._bench_for(job)
-        fields = self._description(job, bench)
+        claim, audit, scale = job.file.claim, job.settings, bench.setup.scale
+        found = _Found([] if audit else [*claim.remarks])
         self.last_traceback, self.last_rows = None, {}
         try:
-            self._decide(job, bench, fields)
+            self._decide(job, bench, found)
         except Undecidable as reason:
-            fields |= {
-                "verdict": "undecided" if job.audit else "inconclusive",
-                "reason": str(reason),
-            }
+            found.verdict, found.reason = "undecided" if audit else "inconclusive", str(reason)
         except ClaimtestError as error:
-            fields |= {"verdict": "error", "reason": str(error)}
+            found.verdict, found.reason = "error", str(error)
         except Exception as error:
             self.last_traceback = traceback.format_exc()
-            fields |= {"verdict": "error", "reason": f"{type(error).__name__}: {error}"}
-        finished = datetime.now(UTC).isoformat(timespec="seconds")
-        return Row(**fields, finished=finished, seconds=round(time.perf_counter() - started, 3))
+            found.verdict, found.reason = "error", f"{type(error).__name__}: {error}"
+        return Row(
+            **vars(found),
+            **({} if audit else claim.model_dump(include={"because", "published", "deviations"})),
+            claim=job.file.id,
+            model=job.named.name,
+            audit=job.audit,
+            statement=audit.question if audit else claim.statement,
+            audits=None if audit else list(job.file.audits),
+            expect=audit.expect if audit else None,
+            share=audit.share if audit and audit.expect == "halves" else None,
+            thresholds=job.thresholds,
+            given=job.given,
+            level=job.level,
+            source=claim.source.cite if claim.source else None,
+            source_at=claim.source.at if claim.source else None,
+            standing=self._standing(job, scale),
+            random_weights=job.named.card.random,
+            scale=scale,
+            command=self._command(job, scale),
+            finished=datetime.now(UTC).isoformat(timespec="seconds"),
+            seconds=round(time.perf_counter() - started, 3),
+        )
 
     def _bench_for(self, job: Job) -> Bench:
         scale = self.scale or job.named.card.scale
@@ -97,65 +149,55 @@ class Runner:
             data=self.data,
         )
 
-    def _decide(self, job: Job, bench: Bench, fields: Fields) -> None:
-        """Fill `fields` step by step, so that an error's row says as much as was known."""
-        audit = job.file.audits[job.audit] if job.audit else None
-        fields["provenance"] = provenance.of_files(bench, audit)
-        fields |= provenance.of_setup(bench, bench.setup, fields["provenance"])
-        result, finding = _judge_claim(bench)
-        layout, notes = provenance.layouts(bench)
-        fields["provenance"] = fields["provenance"].model_copy(update={"layout": layout})
+    def _decide(self, job: Job, bench: Bench, found: _Found) -> None:
+        found.provenance = provenance.of_files(bench, audit := job.settings)
+        trial = self._trace(job, bench, bench.setup, found)
+        result, finding = _judge_claim(job, bench)
+        layout, notes = provenance.layouts(trial)
+        found.provenance = found.provenance.model_copy(update={"layout": layout})
         if audit is None:
-            data = bench.trial(bench.setup.first_point(job.file.claim.sweep)).data
-            result = replace(result, notes=[*result.notes, *oddities(data), *notes])
-            fields |= _findings(fields, result, list(fields["thresholds"]))
-            fields |= {"verdict": finding.verdict, "reason": finding.reason}
-            self.last_rows = result.rows
+            result = replace(result, notes=[*result.notes, *oddities(trial.data), *notes])
+            self._keep(job, result, list(job.thresholds), found)
+            found.verdict, found.reason = finding.verdict, finding.reason
             return
         try:
-            fields |= provenance.of_setup(
-                bench, bench.setup.varied(audit.vary), fields["provenance"]
-            )
+            self._trace(job, bench, bench.setup.varied(audit.vary), found)
             answer = run_audit(bench, audit, result)
         except Undecidable as reason:
             answer = Answer("undecided", str(reason))
-        self.last_rows = answer.variant.rows
-        fields |= _findings(fields, answer.variant, answer.decisive)
+        self._keep(job, answer.variant, answer.decisive, found)
         # A variant's own figures repeat the claim's; only the draws are new.
         ranked = audit.expect == "outranks"
-        fields["figures"] = [
-            each for each in fields["figures"] if ranked and type(each) is Histogram
-        ]
-        fields |= {"verdict": answer.verdict, "reason": answer.reason}
+        found.figures = [each for each in found.figures if ranked and type(each) is Histogram]
+        found.verdict, found.reason = answer.verdict, answer.reason
         if finding.verdict == "error":
-            fields |= {"verdict": "error", "reason": finding.reason}
+            found.verdict, found.reason = "error", finding.reason
         elif finding.verdict != "supported" and answer.verdict != "error":
-            moot = f"The claim is {finding.verdict}, so there is nothing to audit."
-            fields |= {"verdict": "moot", "reason": moot}
+            found.verdict = "moot"
+            found.reason = f"The claim is {finding.verdict}, so there is nothing to audit."
 
-    def _description(self, job: Job, bench: Bench) -> Fields:
-        claim, source = job.file.claim, job.file.claim.source
-        audit = job.file.audits[job.audit] if job.audit else None
-        thresholds = derived.spelled_out(claim.require, claim.sweep)
-        fields: Fields = {
-            "claim": job.file.id,
-            "model": job.named.name,
-            "audit": job.audit,
-            "thresholds": thresholds,
-            "given": derived.spelled_out(claim.given, claim.sweep),
-            "level": confidence(len(thresholds) if not audit or audit.expect == "holds" else 1),
-            "source": source and source.cite,
-            "source_at": source and source.at,
-            "standing": self._standing(job, bench.setup.scale),
-            "random_weights": job.named.card.random,
-            "scale": bench.setup.scale,
-            "command": self._command(job, bench.setup.scale),
+    def _trace(self, job: Job, bench: Bench, setup: Setup, found: _Found) -> Trial:
+        """Note what `setup` is computed from, and return the trial of its first point."""
+        trial = bench.trial(setup.first_point(job.file.claim.sweep))
+        key = repr((job.file.path, found.provenance.claim_digest, job.named, self.data))
+        if job.audit is None or key not in self._inputs:
+            self._inputs[key] = provenance.of_inputs(bench)
+        known = found.provenance.model_copy(update={"inputs_digest": self._inputs[key]})
+        found.provenance = provenance.of_trial(bench, setup, trial, known)
+        found.measure = provenance.measure_as_run(bench, setup)
+        return trial
+
+    def _keep(self, job: Job, result: Result, decisive: list[str], found: _Found) -> None:
+        """A row keeps the measure's own statistics, and the derived ones that the claim names."""
+        published = () if job.audit else job.file.claim.published.values()
+        named = {*decisive, *job.thresholds, *job.given}.union(*published)
+        found.statistics = {
+            name: interval(estimate, job.level)
+            for name, estimate in result.statistics.items()
+            if name in named or " " not in name
         }
-        if audit is not None:
-            share = audit.share if audit.expect == "halves" else None
-            return fields | {"statement": audit.question, "expect": audit.expect, "share": share}
-        prose = claim.model_dump(include={"statement", "because", "published", "deviations"})
-        return fields | prose | {"notes": claim.remarks, "audits": list(job.file.audits)}
+        found.notes += result.notes
+        found.decisive, found.figures, self.last_rows = decisive, result.figures, result.rows
 
     def _standing(self, job: Job, scale: Scale) -> Standing:
         claim, name = job.file.claim, job.named.name
@@ -179,16 +221,12 @@ class Runner:
         return shlex.join(words)
 
 
-def _judge_claim(bench: Bench) -> tuple[Result, Finding]:
-    claim, rounding = bench.file.claim, ROUNDING[bench.runtime.dtype]
-    result = bench.measure(bench.setup)
+def _judge_claim(job: Job, bench: Bench) -> tuple[Result, Finding]:
+    result, rounding = bench.measure(bench.setup), ROUNDING[bench.runtime.dtype]
     result.statistics.update(bench.preconditions())
-    require, given = (
-        derived.spelled_out(each, claim.sweep) for each in (claim.require, claim.given)
-    )
-    finding = judge(result.statistics, require, rounding=rounding)
-    if given and finding.verdict != "error":
-        precondition = judge(result.statistics, given, rounding=rounding)
+    finding = judge(result.statistics, job.thresholds, rounding=rounding)
+    if job.given and finding.verdict != "error":
+        precondition = judge(result.statistics, job.given, rounding=rounding)
         if precondition.verdict == "error":
             return result, precondition
         if precondition.verdict != "supported":
@@ -196,21 +234,3 @@ def _judge_claim(bench: Bench) -> tuple[Result, Finding]:
                 "inconclusive", f"A precondition is not met: {precondition.reason}"
             )
     return result, finding
-
-
-def _findings(fields: Fields, result: Result, decisive: list[str]) -> Fields:
-    """A row keeps the measure's own statistics, and those derived ones that the claim names."""
-    published = [name for values in fields.get("published", {}).values() for name in values]
-    named = {*decisive, *fields["thresholds"], *fields["given"], *published}
-    statistics = {
-        name: interval(estimate, fields["level"])
-        for name, estimate in result.statistics.items()
-        if name in named or " " not in name
-    }
-    notes = [*fields.get("notes", []), *result.notes]
-    return {
-        "statistics": statistics,
-        "decisive": decisive,
-        "notes": notes,
-        "figures": result.figures,
-    }
