@@ -29,9 +29,9 @@ from claimtest.engine.tree import kept_passes
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.engine.actuator import Operator
 from claimtest.studies.trajectory.intervention.controller import GRIDS, Controller, everywhere
-from claimtest.studies.trajectory.intervention.params import SteeringParams, Windows
+from claimtest.studies.trajectory.intervention.params import ControllerParams, Windows
 from claimtest.studies.trajectory.intervention.prompts import Prompts
-from claimtest.studies.trajectory.intervention.runs import Actuator, Additions, steer
+from claimtest.studies.trajectory.intervention.steered_passes import Actuator, Additions, steer
 
 GRID = GRIDS["large"]
 DRAWS = 50
@@ -51,7 +51,7 @@ class Work:
     def of(cls, model: Model, graphs: int) -> Self:
         """The actuator is fitted on a few graphs, since its cost in use does not depend on them."""
         table = SETS["relation-graphs-b"](groups=graphs).load(Request("full", model.single_tokens))
-        model, params = model.reading(table), SteeringParams()
+        model, params = model.reading(table), ControllerParams()
         windows = Windows.of(model, params)
         train = Prompts.observe(model, table.take(range(len(table))[:80]), windows, "lead")
         return cls(model, table, Controller(model, params, windows, train).actuator)

@@ -16,7 +16,7 @@ from claimtest.models.resuming import Checkpoint
 from claimtest.studies.conductor.engine.scaffolding import Scaffold, entropies, scaffold_of
 from claimtest.studies.conductor.engine.training_plan import TrainingPlan
 from claimtest.studies.conductor.engine.tuning import Student, train_vectors
-from claimtest.studies.conductor.experiments import ScaffoldParams
+from claimtest.studies.conductor.params import ScaffoldParams
 from claimtest.studies.conductor.runs import INITIAL_SPREAD, highest
 
 TIMED_EPOCHS = 2  # Each of the plain recipe's epochs is the same work.
@@ -60,7 +60,7 @@ def contests(setting: Setting) -> Iterator[Contest]:
         yield Contest(title, Side("claimtest", ours), [rival], 1e-3, repeats=setting.repeats)
 
 
-def plain_training(stock: Any, start: Scaffold, lesson: TrainingPlan) -> np.ndarray:
+def plain_training(stock: Any, start: Scaffold, plan: TrainingPlan) -> np.ndarray:
     """The vectors after training them, and any unfrozen weights, on whole passes with all logits.
 
     It has the same fused optimiser as ours, so that only the passes differ.
@@ -68,15 +68,15 @@ def plain_training(stock: Any, start: Scaffold, lesson: TrainingPlan) -> np.ndar
     vectors = [vector.clone().requires_grad_() for vector in start.values()]
     weights = [weight for weight in stock.parameters() if weight.requires_grad]
     kind = torch.optim.AdamW if weights else torch.optim.Adam
-    optimizer = kind([*weights, *vectors], lesson.rate, fused=True)
+    optimizer = kind([*weights, *vectors], plan.rate, fused=True)
     blocks = next(each for each in stock.modules() if isinstance(each, torch.nn.ModuleList))
-    labels = np.where(np.pad(lesson.mask, [(0, 0), (1, 0)]), lesson.tokens, -100)
-    ids, labels = (torch.tensor(each, device=stock.device) for each in (lesson.tokens, labels))
+    labels = np.where(np.pad(plan.mask, [(0, 0), (1, 0)]), plan.tokens, -100)
+    ids, labels = (torch.tensor(each, device=stock.device) for each in (plan.tokens, labels))
     with ExitStack() as stack:
         for block, vector in zip(start, vectors, strict=True):
             hook = blocks[block].register_forward_hook(lambda *call, add=vector: call[-1] + add)
             stack.enter_context(hook)
-        for _ in lesson.orders:
+        for _ in plan.orders:
             stock(ids, labels=labels, use_cache=False).loss.backward()
             optimizer.step()
             optimizer.zero_grad()

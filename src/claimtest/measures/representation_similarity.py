@@ -6,7 +6,7 @@ from claimtest.errors import DataError, Undecidable
 from claimtest.language.answers import PairingParams
 from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.measures.comparing import WindowParams
+from claimtest.measures.depth_windows import WindowParams
 from claimtest.stats.estimates import Array, bounded, difference
 from claimtest.stats.pairs import left_out, linear_cka
 

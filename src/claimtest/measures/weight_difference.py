@@ -6,7 +6,7 @@ import numpy as np
 
 from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.measures.comparing import WindowParams
+from claimtest.measures.depth_windows import WindowParams
 from claimtest.stats.estimates import Array, exact, undefined
 
 

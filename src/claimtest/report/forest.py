@@ -13,7 +13,7 @@ from claimtest.spec.requirement import Requirement
 
 
 @dataclass(frozen=True)
-class Forest:
+class ForestPlot:
     """One statistic on several rows. Each strip is its own picture, so a filter can hide it."""
 
     name: str
@@ -67,13 +67,13 @@ class Forest:
         return f"{self.axis.at(value):.1%}"
 
 
-def forests(rows: list[Row]) -> list[Forest]:
+def forests(rows: list[Row]) -> list[ForestPlot]:
     """One for each statistic that decided any of `rows`."""
     entries = [(row, reading) for row in rows for reading in decisive_readings(row)]
     return [_forest(*group) for group in grouped(entries, lambda entry: entry[1].name).items()]
 
 
-def _forest(name: str, entries: list[tuple[Row, Reading]]) -> Forest:
+def _forest(name: str, entries: list[tuple[Row, Reading]]) -> ForestPlot:
     published = {model: v for _, one in entries for model, v in one.published.items()}
     places: list[float | None] = list(published.values())
     for _, one in entries:
@@ -81,7 +81,7 @@ def _forest(name: str, entries: list[tuple[Row, Reading]]) -> Forest:
         places += [one.statistic.value, one.statistic.low, one.statistic.high]
         places += limit.bounds if limit else ()
     axis = Axis.over((at for at in places if at is not None and isfinite(at)), pad=0.1)
-    return Forest(name, entries, published, axis)
+    return ForestPlot(name, entries, published, axis)
 
 
 def _strip(marks: str) -> Markup:

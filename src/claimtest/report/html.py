@@ -8,7 +8,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from claimtest.report import wording
-from claimtest.report.forest import Forest, forests
+from claimtest.report.forest import ForestPlot, forests
 from claimtest.report.outcomes import (
     Outcome,
     baseline_changes,
@@ -41,7 +41,7 @@ class Section:
     row: Row
     deviations: list[str]
     notes: list[str]
-    forests: list[Forest]
+    forests: list[ForestPlot]
 
 
 def _section(found: list[Outcome]) -> Section:

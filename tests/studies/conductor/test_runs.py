@@ -12,8 +12,8 @@ from claimtest.models.runtime import Runtime
 from claimtest.store import Store
 from claimtest.studies.conductor.absorption import retention
 from claimtest.studies.conductor.engine import phases, tuning
-from claimtest.studies.conductor.experiments import ScaffoldParams
 from claimtest.studies.conductor.long_run import repetition
+from claimtest.studies.conductor.params import ScaffoldParams
 from claimtest.studies.conductor.runs import highest, runs_of
 from claimtest.studies.conductor.style_shift import domain_classifier
 from claimtest.studies.conductor.vector_alignment import alignments
@@ -46,7 +46,7 @@ def test_an_experiment_sets_the_reports_defaults_and_a_claim_can_change_them():
 
 def test_arms_see_the_same_batches_and_as_many_positions_but_seeds_differ(trial):
     arms = [{}, {"scaffold": "none"}, {"positions": "low-entropy"}, {"positions": "random"}]
-    high, *others = (run(trial, **arm).lesson("B", 3, 1) for arm in arms)
+    high, *others = (run(trial, **arm).plan("B", 3, 1) for arm in arms)
     for other in others:
         np.testing.assert_equal([other.tokens, other.orders], [high.tokens, high.orders])
         assert other.mask.sum() == high.mask.sum() == 9

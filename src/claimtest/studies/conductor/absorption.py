@@ -8,7 +8,7 @@ from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.figures import TextTable
 from claimtest.stats.estimates import Array, Estimate, combine, exact, over_seeds, undefined
 from claimtest.stats.intervals import interval
-from claimtest.studies.conductor.experiments import BY_SCALE, ScaffoldParams
+from claimtest.studies.conductor.params import BY_SCALE, ScaffoldParams
 from claimtest.studies.conductor.runs import Run, runs_of
 
 

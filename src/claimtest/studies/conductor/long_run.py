@@ -8,7 +8,7 @@ from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.tokens import Indices
 from claimtest.stats.estimates import over_seeds
 from claimtest.studies.conductor.absorption import retention, rises
-from claimtest.studies.conductor.experiments import BY_SCALE, ScaffoldParams
+from claimtest.studies.conductor.params import BY_SCALE, ScaffoldParams
 from claimtest.studies.conductor.runs import runs_of
 from claimtest.studies.conductor.style_shift import side_by_side
 from claimtest.studies.conductor.vector_alignment import by_epoch

@@ -15,7 +15,7 @@ from claimtest.stats.vectors import unit
 from claimtest.studies.conductor.engine import phases
 from claimtest.studies.conductor.engine.phases import Exam, Prompting, Reading, Vectors
 from claimtest.studies.conductor.engine.training_plan import TrainingPlan
-from claimtest.studies.conductor.experiments import ScaffoldParams, size_note
+from claimtest.studies.conductor.params import ScaffoldParams, size_note
 from claimtest.studies.conductor.tail import model_notes, passage_length
 
 INITIAL_SPREAD = 0.001
@@ -54,7 +54,7 @@ class Run:
         score = {"high-entropy": entropy, "low-entropy": -entropy, "random": noise}
         return highest(score[self.params.positions], self.params.percentile)
 
-    def lesson(self, phase: str, epochs: int, rate: float) -> TrainingPlan:
+    def plan(self, phase: str, epochs: int, rate: float) -> TrainingPlan:
         rng = self.rng(f"batches of phase {phase}")
         orders = np.stack([rng.permutation(len(self.tokens)) for _ in range(epochs)])
         return TrainingPlan(self.tokens, self.mask, orders, self.params.batch, rate)
@@ -67,8 +67,8 @@ class Run:
         if params.scaffold == "none":
             return np.zeros((1 + params.epochs_a, *shape))
         start = Vectors(blocks, self.rng("vectors").normal(0, INITIAL_SPREAD, shape))
-        lesson = self.lesson("A", params.epochs_a, params.rate_a)
-        learned = model.remember(phases.phase_a, start, lesson)
+        plan = self.plan("A", params.epochs_a, params.rate_a)
+        learned = model.remember(phases.phase_a, start, plan)
         if params.scaffold == "learned":
             return learned
         directions = self.trial.variation(f"vectors of run {self.seed}").standard_normal(shape)
@@ -107,7 +107,7 @@ class Run:
         return self.trial.model.remember(
             phases.phase_b,
             self.vectors,
-            self.lesson("B", last, params.rate_b),
+            self.plan("B", last, params.rate_b),
             self.exam,
             self.prompting(),
             checks=[*range(every, last, every), last],

@@ -10,7 +10,7 @@ from claimtest.spec.figures import TextTable
 from claimtest.spec.tokens import Indices
 from claimtest.stats.estimates import Array, bounded, over_seeds
 from claimtest.studies.conductor.engine import phases
-from claimtest.studies.conductor.experiments import BY_SCALE, ScaffoldParams
+from claimtest.studies.conductor.params import BY_SCALE, ScaffoldParams
 from claimtest.studies.conductor.runs import PROMPTS, Run, runs_of
 from claimtest.studies.conductor.weight_change import DRIFT, drift
 

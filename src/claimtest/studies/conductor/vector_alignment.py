@@ -10,7 +10,7 @@ from claimtest.spec.figures import Lines, Series
 from claimtest.stats.estimates import Array, Estimate, combine, over_seeds
 from claimtest.stats.vectors import unit
 from claimtest.studies.conductor import tail
-from claimtest.studies.conductor.experiments import BY_SCALE, ScaffoldParams
+from claimtest.studies.conductor.params import BY_SCALE, ScaffoldParams
 from claimtest.studies.conductor.runs import Run, runs_of
 from claimtest.studies.conductor.tail import VISIBLE
 

@@ -17,7 +17,7 @@ from claimtest.stats.vectors import cosine, principal_axes
 from claimtest.studies.conductor import tail
 from claimtest.studies.conductor import vector_alignment as aligned
 from claimtest.studies.conductor.engine.phases import Vectors
-from claimtest.studies.conductor.experiments import BY_SCALE, ScaffoldParams
+from claimtest.studies.conductor.params import BY_SCALE, ScaffoldParams
 from claimtest.studies.conductor.runs import Run, runs_of
 from claimtest.studies.conductor.tail import VISIBLE
 

@@ -8,7 +8,7 @@ from claimtest.errors import Undecidable
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.figures import Lines, Series
 from claimtest.stats.estimates import Estimate, bounded, over_seeds
-from claimtest.studies.conductor.experiments import BY_SCALE, ScaffoldParams
+from claimtest.studies.conductor.params import BY_SCALE, ScaffoldParams
 from claimtest.studies.conductor.runs import Run, runs_of
 
 DRIFT = Stat("The root mean square change of one weight in the blocks.")

@@ -57,8 +57,8 @@ def test_a_loss_lowered_along_one_direction_draws_the_vector_to_it(checkpoint, e
     network.final_norm.forward = lambda states: states
     network.head.weight.zero_()[7] = torch.tensor(direction / 10)
     sevens = np.full((2, 6), 7)
-    lesson = TrainingPlan(sevens, sevens[:, 1:] == 7, np.tile([0, 1], (10, 1)), 2, 1e-2)
-    records = train_vectors(network, start(network, len(network.blocks) - 1), lesson, checkpoint)
+    plan = TrainingPlan(sevens, sevens[:, 1:] == 7, np.tile([0, 1], (10, 1)), 2, 1e-2)
+    records = train_vectors(network, start(network, len(network.blocks) - 1), plan, checkpoint)
     assert cosine(records[-1]["vectors"][0], np.sign(direction)) > 0.99
 
 

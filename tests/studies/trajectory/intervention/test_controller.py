@@ -10,10 +10,10 @@ from claimtest.errors import DataError, ModelError, Undecidable
 from claimtest.measures.base import Trial
 from claimtest.studies.trajectory.intervention.controller import GRIDS, everywhere, fit_operator
 from claimtest.studies.trajectory.intervention.experiment import Experiment
-from claimtest.studies.trajectory.intervention.params import SCALES, SteeringParams, Windows
+from claimtest.studies.trajectory.intervention.params import SCALES, ControllerParams, Windows
 from claimtest.studies.trajectory.intervention.policy import confident
 from claimtest.studies.trajectory.intervention.prompts import held_out
-from claimtest.studies.trajectory.intervention.runs import steer
+from claimtest.studies.trajectory.intervention.steered_passes import steer
 from planted import tiny_model
 
 TABLE = SETS["relation-graphs-b"](groups=10).load(Request("smoke"))
@@ -21,7 +21,9 @@ TEST = TABLE["split"] == "test"
 
 
 def experiment(table=TABLE, **params):
-    params = SteeringParams(**{**SCALES["smoke"], "operator": "2..3", "precursor": "3..4"} | params)
+    params = ControllerParams(
+        **{**SCALES["smoke"], "operator": "2..3", "precursor": "3..4"} | params
+    )
     return Experiment.of(Trial(tiny_model().reading(TABLE), table, "smoke"), params)
 
 
@@ -44,7 +46,7 @@ def test_the_published_operator_is_fitted_one_layer_late(transition, start):
 
 def fitted(controller, unchanged):
     """Every fitted part, and what the forests and gates make of some prompts."""
-    lesson, decision = controller.lesson, controller.decide(unchanged)
+    examples, decision = controller.examples, controller.decide(unchanged)
     gates = [
         replace(controller, params=controller.params.model_copy(update={"gate": gate}))
         for gate in ("forest", "keyword", "coordinate")
@@ -53,7 +55,13 @@ def fitted(controller, unchanged):
         *(controller.axis.centre, controller.axis.axis, controller.actuator.directions),
         *(target(unchanged.states[:, 0]) for target in controller.actuator.targets[:2]),
         *(probe.weights for probe in controller.probes.values()),
-        *(lesson.rows, lesson.classes, lesson.actions, decision["chances"], decision["action"]),
+        *(
+            examples.rows,
+            examples.classes,
+            examples.actions,
+            decision["chances"],
+            decision["action"],
+        ),
         *(each.gate(unchanged, decision) for each in gates),
     ]
 
@@ -141,10 +149,10 @@ def test_random_updates_avoid_the_real_direction_and_each_draw_stands_alone():
 
 def test_only_a_rescaled_default_window_gives_way_to_the_decision_window():
     model = tiny_model()
-    assert Windows.of(model, SteeringParams()) == Windows([4], [4], [5, 6])
-    assert Windows.of(model, SteeringParams(precursor="4..5")).precursor == [4, 5]
+    assert Windows.of(model, ControllerParams()) == Windows([4], [4], [5, 6])
+    assert Windows.of(model, ControllerParams(precursor="4..5")).precursor == [4, 5]
     with pytest.raises(ModelError, match=r"operator window .* within 1\.\.6"):
-        Windows.of(model, SteeringParams(operator="6..7"))
+        Windows.of(model, ControllerParams(operator="6..7"))
 
 
 def test_held_out_values_and_their_groups_are_on_one_side_only():

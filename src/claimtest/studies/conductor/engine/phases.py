@@ -92,21 +92,21 @@ def scaffolded(model: Model, exam: Exam, vectors: Vectors) -> Reading:
     return _reading(*found, model.remember(baseline, exam)["visible"])
 
 
-def phase_a(model: Model, start: Vectors, lesson: TrainingPlan) -> Array:
+def phase_a(model: Model, start: Vectors, plan: TrainingPlan) -> Array:
     """The vectors at the start and after each epoch: (1 + epochs, blocks, width)."""
     from claimtest.studies.conductor.engine.scaffolding import scaffold_of
     from claimtest.studies.conductor.engine.tuning import train_vectors
 
     scaffold = scaffold_of(model.network, start.blocks, start.values)
-    checkpoint = _checkpoint(model, phase_a, start, lesson)
-    records = train_vectors(model.network, scaffold, lesson, checkpoint)
+    checkpoint = _checkpoint(model, phase_a, start, plan)
+    records = train_vectors(model.network, scaffold, plan, checkpoint)
     return np.stack([start.values, *(record["vectors"] for record in records)])
 
 
 def phase_b(
     model: Model,
     start: Vectors,
-    lesson: TrainingPlan,
+    plan: TrainingPlan,
     exam: Exam,
     prompting: Prompting,
     *,
@@ -134,8 +134,8 @@ def phase_b(
         samples = prompting.answered_by(student.network)
         return {"epoch": epoch, "B": readings[0], "C": readings[-1], "samples": samples}
 
-    checkpoint = _checkpoint(model, phase_b, start, lesson, exam, prompting, checks, frozen)
-    records = student.train(lesson, checkpoint, observe)
+    checkpoint = _checkpoint(model, phase_b, start, plan, exam, prompting, checks, frozen)
+    records = student.train(plan, checkpoint, observe)
     change, drift = student.weight_change()
     return {"checks": [records[epoch - 1] for epoch in checks], "change": change, "drift": drift}
 

@@ -1,6 +1,6 @@
 """The conductor report's training: vectors alone (phase A), then all the weights too (phase B).
 
-Dropout stays off, so a run depends on nothing but its lesson and where it starts.
+Dropout stays off, so a run depends on nothing but its plan and where it starts.
 """
 
 from collections.abc import Callable
@@ -25,25 +25,25 @@ Record = dict[str, Any]
 
 
 def train_vectors(
-    network: Network, scaffold: Scaffold, lesson: TrainingPlan, checkpoint: Checkpoint
+    network: Network, scaffold: Scaffold, plan: TrainingPlan, checkpoint: Checkpoint
 ) -> list[Record]:
     """Phase A. Each epoch's `loss`, and its `vectors` at the end: (blocks, width)."""
     _require_precision(network)
     scaffold = {block: vector.clone().requires_grad_() for block, vector in scaffold.items()}
     vectors, first = list(scaffold.values()), min(scaffold)
-    optimizer = Adam(vectors, lesson.rate)
+    optimizer = Adam(vectors, plan.rate)
     # Nothing below the first vector changes, so it is computed once for all epochs.
-    trunk = trunk_outputs(network, lesson.tokens, first)
+    trunk = trunk_outputs(network, plan.tokens, first)
 
     def loss(rows: Indices) -> Tensor:
         start = first, trunk[torch.as_tensor(rows, device=trunk.device)]
-        return masked_loss(network, lesson.tokens[rows], lesson.mask[rows], scaffold, start)
+        return masked_loss(network, plan.tokens[rows], plan.mask[rows], scaffold, start)
 
     def epoch(number: int) -> Record:
-        mean = _descend(optimizer, loss, lesson.batches(number))
+        mean = _descend(optimizer, loss, plan.batches(number))
         return {"loss": mean, "vectors": torch.stack(vectors).numpy(force=True)}
 
-    return checkpoint.run(epoch, len(lesson.orders), optimizer, vectors)
+    return checkpoint.run(epoch, len(plan.orders), optimizer, vectors)
 
 
 class Student:
@@ -59,20 +59,20 @@ class Student:
         }
 
     def train(
-        self, lesson: TrainingPlan, checkpoint: Checkpoint, observe: Callable[[int], Record]
+        self, plan: TrainingPlan, checkpoint: Checkpoint, observe: Callable[[int], Record]
     ) -> list[Record]:
         """Phase B. Each epoch's `loss`, and what `observe` makes of the epochs done so far."""
         tensors = [*self.network.module.parameters(), *self.scaffold.values()]
-        optimizer = AdamW([each for each in tensors if each.requires_grad], lesson.rate, fused=True)
+        optimizer = AdamW([each for each in tensors if each.requires_grad], plan.rate, fused=True)
 
         def epoch(number: int) -> Record:
-            mean = _descend(optimizer, partial(self._loss, lesson), lesson.batches(number))
+            mean = _descend(optimizer, partial(self._loss, plan), plan.batches(number))
             return {"loss": mean, **observe(number + 1)}
 
-        return checkpoint.run(epoch, len(lesson.orders), optimizer, tensors)
+        return checkpoint.run(epoch, len(plan.orders), optimizer, tensors)
 
-    def _loss(self, lesson: TrainingPlan, rows: Indices) -> Tensor:
-        return masked_loss(self.network, lesson.tokens[rows], lesson.mask[rows], self.scaffold)
+    def _loss(self, plan: TrainingPlan, rows: Indices) -> Tensor:
+        return masked_loss(self.network, plan.tokens[rows], plan.mask[rows], self.scaffold)
 
     def weight_change(self) -> tuple[list[float], float]:
         """How far each block's weights have moved (L2), and the root mean square for one weight."""

@@ -13,9 +13,9 @@ from claimtest.studies.trajectory.intervention.experiment import (
     Experiment,
     refitted,
 )
-from claimtest.studies.trajectory.intervention.params import SCALES, Grid, SteeringParams
-from claimtest.studies.trajectory.intervention.runs import Additions, steer
+from claimtest.studies.trajectory.intervention.params import SCALES, ControllerParams, Grid
 from claimtest.studies.trajectory.intervention.specificity import signed_specificity
+from claimtest.studies.trajectory.intervention.steered_passes import Additions, steer
 from claimtest.studies.trajectory.observation.margins import COLUMNS
 
 WEIGHT = 0.1
@@ -26,7 +26,7 @@ DIRECTIONS = {
 }
 
 
-class AdditiveParams(SteeringParams):
+class AdditiveParams(ControllerParams):
     grid: Grid = "small"
     """The actions. `small` labels by the shift in the coordinate, `large` by the output's."""
     length: Literal["weighted", "matched"] = "weighted"

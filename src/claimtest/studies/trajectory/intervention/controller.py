@@ -15,9 +15,9 @@ from claimtest.stats.linear import Linear, Reduction, ridge
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.engine.actuator import Operator
 from claimtest.studies.trajectory.intervention import policy
-from claimtest.studies.trajectory.intervention.params import Grid, SteeringParams, Windows
+from claimtest.studies.trajectory.intervention.params import ControllerParams, Grid, Windows
 from claimtest.studies.trajectory.intervention.prompts import Prompts, Response
-from claimtest.studies.trajectory.intervention.runs import Actuator, Target, steer
+from claimtest.studies.trajectory.intervention.steered_passes import Actuator, Target, steer
 from claimtest.studies.trajectory.observation.margins import DominanceAxis
 from claimtest.studies.trajectory.stats.forests import Forest
 
@@ -62,7 +62,7 @@ def _probe(_model: Model, states: Array, targets: Array) -> dict[str, Array]:
 @dataclass(frozen=True)
 class Controller:
     model: Model
-    params: SteeringParams
+    params: ControllerParams
     windows: Windows
     train: Prompts
     seed: int = 0
@@ -151,7 +151,7 @@ class Controller:
         return np.stack(np.broadcast_arrays(*columns), -1).reshape(speed.size, -1).astype("f4")
 
     @cached_property
-    def lesson(self) -> policy.PolicyData:
+    def examples(self) -> policy.PolicyData:
         params, layers = self.params, len(self.windows.operator)
         classes = codes_of(self.train.table["class"])
         return policy.PolicyData(
@@ -164,7 +164,7 @@ class Controller:
 
     def decide(self, prompts: Prompts) -> dict[str, Any]:
         """What the forests say of each row of `features(prompts)`."""
-        return self.model.remember(policy.decide, self.lesson, self.features(prompts))
+        return self.model.remember(policy.decide, self.examples, self.features(prompts))
 
     def gate(self, prompts: Prompts, decision: dict[str, Any]) -> Array:
         """Which prompts may be steered: (..., prompts)."""

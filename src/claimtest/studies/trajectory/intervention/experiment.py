@@ -14,16 +14,21 @@ from claimtest.stats.folds import Fold
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.engine.actuator import Operator
 from claimtest.studies.trajectory.intervention.controller import Controller
-from claimtest.studies.trajectory.intervention.params import SteeringParams, Windows
+from claimtest.studies.trajectory.intervention.params import ControllerParams, Windows
 from claimtest.studies.trajectory.intervention.prompts import Prompts, Response, held_out
-from claimtest.studies.trajectory.intervention.runs import Actuator, Additions, Target, steer
+from claimtest.studies.trajectory.intervention.steered_passes import (
+    Actuator,
+    Additions,
+    Target,
+    steer,
+)
 from claimtest.studies.trajectory.observation.margins import clean_accuracy
 from claimtest.studies.trajectory.refitting import with_refits
 
 CLEAN_ACCURACY = Stat("How often the output prefers the lead on clean prompts.", none=0.5)
 
 Statistics = dict[str, Estimate]
-P = TypeVar("P", bound=SteeringParams)
+P = TypeVar("P", bound=ControllerParams)
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Experiment:
     clean_accuracy: Estimate
 
     @classmethod
-    def of(cls, trial: Trial, params: SteeringParams) -> Self:
+    def of(cls, trial: Trial, params: ControllerParams) -> Self:
         model, data = trial.model, trial.data
         windows, test = Windows.of(model, params), held_out(data, params.hold_out)
         prompts = Prompts.observe(model, data, windows, params.goal)

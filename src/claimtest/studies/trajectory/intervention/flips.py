@@ -24,7 +24,7 @@ from claimtest.studies.trajectory.intervention.experiment import (
     Statistics,
     refitted,
 )
-from claimtest.studies.trajectory.intervention.params import SCALES, SteeringParams
+from claimtest.studies.trajectory.intervention.params import SCALES, ControllerParams
 from claimtest.studies.trajectory.intervention.prompts import Prompts, Response
 from claimtest.studies.trajectory.observation.margins import COLUMNS
 
@@ -59,7 +59,7 @@ def _flip_rate(experiment: Experiment, flips: Array) -> Estimate:
 
 @Measure(
     "gated-flips",
-    SteeringParams,
+    ControllerParams,
     {
         "flip_rate": FLIP_RATE,
         "damage_rate": Stat("The share of the other prompts whose top token changes."),
@@ -81,7 +81,7 @@ def _flip_rate(experiment: Experiment, flips: Array) -> Estimate:
     scales=SCALES,
 )
 @refitted
-def gated_flips(experiment: Experiment, params: SteeringParams) -> Result:
+def gated_flips(experiment: Experiment, params: ControllerParams) -> Result:
     """Steer the test prompts that the gate lets through, and compare top tokens."""
     test, table = experiment.test, experiment.test.table
     closure, groups, able = test.closure, test.groups, can_flip(test)
@@ -130,7 +130,7 @@ def _by_condition(experiment: Experiment, outcome: Response) -> TextTable:
     return TextTable(title="Test prompts", columns=["condition", *counted], rows=rows)
 
 
-class ReassignmentParams(SteeringParams):
+class ReassignmentParams(ControllerParams):
     shuffles: Draws = 50
     """How many reassignments are drawn."""
 

@@ -34,7 +34,7 @@ SCALES: Mapping[Scale, Mapping[str, Any]] = {
 }
 
 
-class SteeringParams(Params):
+class ControllerParams(Params):
     operator: Layers = "edit-operator"
     """The blocks whose output is blended with the transition operator's."""
     precursor: Layers = "edit-precursor"
@@ -68,7 +68,7 @@ class SteeringParams(Params):
     """What the chosen actions apply. The gate and the policy stay as fitted for the operator."""
 
 
-class UngatedParams(SteeringParams):
+class UngatedParams(ControllerParams):
     """The paper's first experiment, which moves the coordinate and not the output."""
 
     grid: Grid = "small"
@@ -86,7 +86,7 @@ class Windows:
     decision: list[int]
 
     @classmethod
-    def of(cls, model: Model, params: SteeringParams) -> Self:
+    def of(cls, model: Model, params: ControllerParams) -> Self:
         decision, last = model.layers(params.decision), model.shape.depth - 1
 
         def edited(name: str, layers: Layers) -> list[int]:

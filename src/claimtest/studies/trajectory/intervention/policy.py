@@ -49,38 +49,38 @@ class PolicyData:
         )
 
 
-def decide(_model: object, lesson: PolicyData, queries: Array) -> dict[str, Any]:
+def decide(_model: object, examples: PolicyData, queries: Array) -> dict[str, Any]:
     """Each query's `chances` and `action`, and both forests' accuracy on their training rows."""
-    known, every = len(lesson.rows), np.concatenate([lesson.rows, queries])
-    chances = lesson.chances(queries)
-    actions = lesson.choices(every, np.concatenate([chances[:known], chances]))
+    known, every = len(examples.rows), np.concatenate([examples.rows, queries])
+    chances = examples.chances(queries)
+    actions = examples.choices(every, np.concatenate([chances[:known], chances]))
     return {
         "chances": chances[known:],
         "action": actions[known:],
-        "class_accuracy": np.mean(chances[:known].argmax(axis=1) == lesson.classes),
-        "policy_accuracy": np.mean(actions[:known] == lesson.actions),
+        "class_accuracy": np.mean(chances[:known].argmax(axis=1) == examples.classes),
+        "policy_accuracy": np.mean(actions[:known] == examples.actions),
     }
 
 
 def decide_shuffled(
-    _model: object, lesson: PolicyData, queries: Array, seeds: list[int]
+    _model: object, examples: PolicyData, queries: Array, seeds: list[int]
 ) -> dict[str, Array]:
     """`chances` and `action` as (nulls, draws, queries, ...), the nulls being those of `NULLS`.
 
     A draw's class null and joint null share one class forest. Each keeps its own distribution.
     """
-    true_chances, known = lesson.chances(queries), len(lesson.rows)
+    true_chances, known = examples.chances(queries), len(examples.rows)
 
     def refit(seed: int) -> tuple[list[Array], list[Array]]:
         rng = np.random.default_rng(seed)
-        confused = lesson.shuffled("classes", rng)
-        lessons = confused, lesson.shuffled("actions", rng), lesson.shuffled("actions", rng)
+        confused = examples.shuffled("classes", rng)
+        nulls = confused, examples.shuffled("actions", rng), examples.shuffled("actions", rng)
         guessed = confused.chances(queries)
         chances = guessed, true_chances, guessed
-        actions = [each.choices(queries, own) for each, own in zip(lessons, chances, strict=True)]
+        actions = [each.choices(queries, own) for each, own in zip(nulls, chances, strict=True)]
         return [own[known:] for own in chances], actions
 
-    trees = lesson.class_forest.trees + len(NULLS) * lesson.policy_forest.trees
+    trees = examples.class_forest.trees + len(NULLS) * examples.policy_forest.trees
     chances, actions = zip(*on_every_core(refit, seeds, trees=trees), strict=True)
     return {"chances": np.stack(chances, axis=1), "action": np.stack(actions, axis=1)}
 

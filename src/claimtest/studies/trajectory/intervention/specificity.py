@@ -17,7 +17,7 @@ from claimtest.studies.trajectory.intervention.experiment import (
 )
 from claimtest.studies.trajectory.intervention.params import SCALES, UngatedParams
 from claimtest.studies.trajectory.intervention.prompts import Prompts, Response
-from claimtest.studies.trajectory.intervention.runs import steer
+from claimtest.studies.trajectory.intervention.steered_passes import steer
 from claimtest.studies.trajectory.observation.margins import COLUMNS
 
 SPECIFICITY = Stat("Mean absolute shift of closure prompts, less that of the others.", none=0)
@@ -112,7 +112,7 @@ def steering_nulls(trial: Trial, params: NullParams) -> Result:
     controller, test = experiment.controller, experiment.test
     seeds = trial.rng("shuffles").integers(2**62, size=params.shuffles).tolist()
     rows = controller.features(test)
-    shuffled = trial.model.remember(policy.decide_shuffled, controller.lesson, rows, seeds)
+    shuffled = trial.model.remember(policy.decide_shuffled, controller.examples, rows, seeds)
     doses = np.concatenate([experiment.doses[None], *controller.doses(test, shuffled)])
     shifts = controller.movement(test, experiment.steer(doses))
     real, *others = (specificity(shift, test) for shift in shifts)

@@ -33,7 +33,7 @@ def paper_template(condition: str) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Wording:
+class CategoryWording:
     """One family. Of its two category lines, the second rewords the first."""
 
     examples: tuple[str, str]
@@ -42,22 +42,22 @@ class Wording:
 
 
 FAMILIES = (
-    Wording(
+    CategoryWording(
         ("Tool, Hammer or Cloud? Hammer.", "Drink, Shoe or Tea? Tea."),
         ("Kind wanted: {category}.", "Look for one {category}."),
         "Which option is of that kind?",
     ),
-    Wording(
+    CategoryWording(
         ("Of Rain and Tennis, the sport is Tennis.", "Of Oak and Coin, the tree is Oak."),
         ("The topic is {category}.", "Now consider any {category}."),
         "Which option fits it?",
     ),
-    Wording(
+    CategoryWording(
         ("Season (Winter, Spoon): Winter.", "Job (Moon, Nurse): Nurse."),
         ("Class to match: {category}.", "We are after some {category}."),
         "Which option is a match?",
     ),
-    Wording(
+    CategoryWording(
         ("Bread or Piano as instrument? Piano.", "Shirt or Lake as clothing? Shirt."),
         ("Sort under {category}.", "File as {category}."),
         "Which option goes there?",

@@ -1,4 +1,4 @@
-"""What the measures that compare two models share."""
+"""The windows of layers in which two models are compared: all, early and late."""
 
 from claimtest.engine.model import Model
 from claimtest.measures.base import Params

@@ -9,7 +9,7 @@ from claimtest.engine.tree.kept_passes import states_keeping
 from claimtest.studies.trajectory.engine.actuator import Operator
 from claimtest.studies.trajectory.intervention.params import Windows
 from claimtest.studies.trajectory.intervention.prompts import Prompts
-from claimtest.studies.trajectory.intervention.runs import Actuator, Additions, steer
+from claimtest.studies.trajectory.intervention.steered_passes import Actuator, Additions, steer
 from planted import oracle, tiny_model
 
 NAMES = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"]
