@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from claimtest.errors import Undecidable
+from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Params, Result, Stat, Trial
 from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
@@ -73,10 +74,8 @@ def condition_separation(trial: Trial, params: SeparationParams) -> Result:
     means = centroids(states, members)
     if not (distance := mean_distance(means))[early].any():
         raise Undecidable("The conditions' early states are the same, so growth has no ratio.")
-    curve = Series(label="conditions", x=range(len(distance)), y=distance / distance.max())
-    by_layer = Lines(
-        title="Distance between centroids", x_label="layer", y_label="share of peak", series=[curve]
-    )
+    curve = {"conditions": distance / distance.max()}
+    figure = by_layer("Distance between centroids", "share of peak", model.layers("all"), curve)
     return Result(
-        {"growth": jackknife(growth, data["group"])}, figures=[trajectories(means, names), by_layer]
+        {"growth": jackknife(growth, data["group"])}, [trajectories(means, names), figure]
     )

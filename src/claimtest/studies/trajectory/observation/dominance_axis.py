@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from claimtest.errors import Undecidable
+from claimtest.language.layer_curves import by_layer
 from claimtest.language.splits import FoldParams, Split
 from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Array, combine, correlation, of_means
 from claimtest.stats.folds import Fold
@@ -102,10 +102,7 @@ def dominance_axis(trial: Trial, params: DominanceParams) -> Result:
         folds = [Fold(rows := np.arange(len(data)), rows)]
         pc1_share = of_means(lambda *means: first(*means)[0], *moments, groups=groups)
     even = 1 / len(layers)
-    curves = [
-        Series(label=name, x=range(shift.shape[1]), y=shift[data["class"] == name].mean(axis=0))
-        for name in dict.fromkeys(data["class"])
-    ]
+    curves = {c: shift[data["class"] == c].mean(axis=0) for c in dict.fromkeys(data["class"])}
     return Result(
         {
             "pc1_share": pc1_share,
@@ -114,8 +111,6 @@ def dominance_axis(trial: Trial, params: DominanceParams) -> Result:
             "final_margin_r": correlation(project(folds)[0], shift[:, -1], groups),
             "clean_accuracy": margins.clean_accuracy(found.margin[:, -1], data),
         },
-        figures=[
-            Lines(title="Margin by class", x_label="layer", y_label="mean shift", series=curves)
-        ],
+        figures=[by_layer("Margin by class", "mean shift", range(shift.shape[1]), curves)],
         notes=found.notes,
     )

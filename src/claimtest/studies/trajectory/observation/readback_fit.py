@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
+from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.spec.figures import Lines, Series
 from claimtest.stats.estimates import Array, difference, of_means
 from claimtest.stats.folds import Fold
 from claimtest.stats.linear import ridge
@@ -75,12 +75,9 @@ def readback_fit(trial: Trial, params: FitParams) -> Result:
         *each, total = errors
         layer_maps.require_variation(total.sum(axis=0))
         scores = (of_means(mean_r2, error, total, groups=trial.data["group"]) for error in each)
-        curves = [
-            Series(label=name, x=steps, y=1 - (error.sum(axis=0) / total.sum(axis=0)).mean(axis=0))
-            for name, error in zip([params.predictor, *BASELINES], each, strict=True)
-        ]
-        title = "Predicting the next readback"
-        figure = Lines(title=title, x_label="layer", y_label="R²", series=curves)
+        curves = 1 - (errors[:-1].sum(axis=1) / total.sum(axis=0)).mean(axis=1)
+        named = dict(zip([params.predictor, *BASELINES], curves, strict=True))
+        figure = by_layer("Predicting the next readback", "R²", steps, named)
         return Result(dict(zip(NAMES, scores, strict=True)), [figure])
 
     result = with_refits(trial, fit, folds)

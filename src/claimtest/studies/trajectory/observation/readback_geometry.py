@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.spec.figures import Lines, Series
 from claimtest.spec.layers import Layers
 from claimtest.stats.estimates import Estimate, combine
 from claimtest.studies.trajectory.observation.readback import (
@@ -67,11 +67,9 @@ def readback_geometry(trial: Trial, params: PreservationParams) -> Result:
     repeats = [preservation(replace(trial, draw=draw), control) for draw in draws]
     own, other = preservation(trial, params), list(map(average, *repeats))
 
-    layers, series = np.array(trial.model.layers(params.layers)), []
-    for label, curve in {params.head: own, f"control: {params.control}": other}.items():
-        values = np.array([estimate.value for estimate in curve])
-        if (known := np.isfinite(values)).any():
-            series.append(Series(label=label, x=layers[known], y=values[known]))
+    sides = {params.head: own, f"control: {params.control}": other}
+    values = {label: np.array([each.value for each in side]) for label, side in sides.items()}
+    curves = {label: curve for label, curve in values.items() if np.isfinite(curve).any()}
     return Result(
         {
             "preservation": average(*own),
@@ -79,5 +77,5 @@ def readback_geometry(trial: Trial, params: PreservationParams) -> Result:
             "control_preservation": average(*other),
             "advantage": advantage(average(*own), average(*other), {params.head, params.control}),
         },
-        [Lines(title="Geometry kept", x_label="layer", y_label="correlation", series=series)],
+        [by_layer("Geometry kept", "correlation", trial.model.layers(params.layers), curves)],
     )

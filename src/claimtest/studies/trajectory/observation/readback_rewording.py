@@ -6,8 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from claimtest.errors import Undecidable
+from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial
-from claimtest.spec.figures import Lines, Series
+from claimtest.spec.figures import Lines
 from claimtest.stats.estimates import Array, Estimate, mean, undefined
 from claimtest.stats.vectors import dot
 from claimtest.studies.trajectory.observation import layer_maps, regimes
@@ -69,25 +70,22 @@ def readback_rewording(trial: Trial, params: RewordingParams) -> Result:
     if params.prompts == "mismatched":
         anchors = mismatched(anchors, trial.variation("pairs"))
     found = layer_maps.centred_readback(trial, params)
-    rest = data.take(reworded)
+    groups, conditions = data["group"][reworded], data["condition"][reworded]
     # A prompt at a time: at K = 5,000, comparing all at once takes gigabytes.
     pairs = [(found[row], found[anchors[row]]) for row in np.flatnonzero(reworded)]
     cosine = np.array([dot(own.centre, clean.centre) for own, clean in pairs])
     jaccard = np.array([overlap(own, clean)[0] for own, clean in pairs])
 
-    def by_layer(name: str, values: Array) -> Lines:
-        series = [
-            Series(label=c, x=range(values.shape[1]), y=values[rest["condition"] == c].mean(axis=0))
-            for c in dict.fromkeys(rest["condition"])
-        ]
-        return Lines(title="Against the clean prompt", x_label="layer", y_label=name, series=series)
+    def figure(name: str, values: Array) -> Lines:
+        curves = {c: values[conditions == c].mean(axis=0) for c in dict.fromkeys(conditions)}
+        return by_layer("Against the clean prompt", name, range(values.shape[1]), curves)
 
     return Result(
         {
-            "centre_cosine": mean(cosine.mean(axis=1), rest["group"]),
-            "closeness": closeness(1 - cosine.mean(axis=1, dtype=np.float64), rest["group"]),
-            "jaccard": mean(jaccard.mean(axis=1), rest["group"]),
+            "centre_cosine": mean(cosine.mean(axis=1), groups),
+            "closeness": closeness(1 - cosine.mean(axis=1, dtype=np.float64), groups),
+            "jaccard": mean(jaccard.mean(axis=1), groups),
             "path_agreement": path_agreement(trial, params, layer_maps.coordinates(found)),
         },
-        [by_layer("cosine of centres", cosine), by_layer("Jaccard index", jaccard)],
+        [figure("cosine of centres", cosine), figure("Jaccard index", jaccard)],
     )
