@@ -9,11 +9,8 @@ from scipy import sparse
 from claimtest.data.table import Table
 from claimtest.errors import Undecidable
 from claimtest.stats.estimates import Array, group_sums
+from claimtest.stats.folds import codes_of
 from claimtest.stats.sparse import one_hot
-
-
-def codes_of(values: Array) -> Array:
-    return np.unique(values, return_inverse=True)[1]
 
 
 def column(data: Table, name: str) -> Array:

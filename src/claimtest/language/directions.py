@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from claimtest.errors import DataError, ModelError, Undecidable, shown
 from claimtest.language.bases import Basis
-from claimtest.language.controls import codes_of, shuffled_rows
+from claimtest.language.controls import shuffled_rows
 from claimtest.language.places import Place
 from claimtest.language.positions import in_prompts
 from claimtest.language.regions import Region
@@ -17,6 +17,7 @@ from claimtest.language.states import averaged, width_of
 from claimtest.models.sites.base import SITES
 from claimtest.models.vector_files import read_vectors
 from claimtest.stats.estimates import Array
+from claimtest.stats.folds import codes_of
 from claimtest.stats.linear import Reduction, row_space
 from claimtest.stats.logistic import logistic
 from claimtest.stats.vectors import principal_axes, unit

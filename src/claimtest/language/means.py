@@ -13,13 +13,13 @@ from claimtest.data.table import Table
 from claimtest.engine.model import Model
 from claimtest.engine.requests import Rows
 from claimtest.errors import DataError
-from claimtest.language.controls import codes_of
 from claimtest.language.positions import Mention, Positions, in_prompts, reading, require_in_step
 from claimtest.language.sequences import Sequences
 from claimtest.language.states import by_part
 from claimtest.spec.layers import Site
 from claimtest.spec.tokens import Indices
 from claimtest.stats.estimates import Array
+from claimtest.stats.folds import codes_of
 from claimtest.stats.sparse import one_hot
 
 FEWEST_PROMPTS = 4

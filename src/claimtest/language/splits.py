@@ -15,7 +15,7 @@ from claimtest.language import controls
 from claimtest.language.trial import Params, Trial
 from claimtest.spec.fields import Text
 from claimtest.stats.estimates import Array
-from claimtest.stats.folds import Fold, grouped_folds, unseen_folds
+from claimtest.stats.folds import Fold, codes_of, grouped_folds, unseen_folds
 from claimtest.stats.refits import NO_HALVES, Halves
 
 
@@ -108,11 +108,11 @@ class Validation:
                     f'Holding out a {self.params.hold_out} leaves no row of class "{min(unmet)}" '
                     "to fit on; every class needs several."
                 )
-        return self.labellings(controls.codes_of(classes), controls.remapped_classes)
+        return self.labellings(codes_of(classes), controls.remapped_classes)
 
     @cached_property
     def templates(self) -> Array:
-        return controls.codes_of(controls.column(self.trial.data, "template"))
+        return codes_of(controls.column(self.trial.data, "template"))
 
     def labellings(self, values: Array, remap: Callable[..., Array]) -> Array:
         """The real values, or each draw of a null: (rows, draws, ...)."""
@@ -121,7 +121,7 @@ class Validation:
             return values[:, None]
         rngs = trial.variations("labels")
         labellings = np.repeat(values[:, None], len(rngs), axis=1)
-        used, groups = values[rows], controls.codes_of(trial.data["group"][rows])
+        used, groups = values[rows], codes_of(trial.data["group"][rows])
         for place, rng in enumerate(rngs):
             if self.params.labels == "shuffled":
                 labellings[rows, place] = used[controls.shuffled_rows(used, groups, rng)]

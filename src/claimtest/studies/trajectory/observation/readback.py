@@ -13,7 +13,7 @@ from claimtest.engine.model import Model
 from claimtest.errors import ModelError
 from claimtest.measures.base import Params, Trial
 from claimtest.spec.fields import Scale
-from claimtest.stats.estimates import Array
+from claimtest.stats.estimates import Array, Estimate, difference, exact
 from claimtest.stats.vectors import dot
 
 MAX_K = 20_000
@@ -85,6 +85,14 @@ def summarise(found: dict[str, Array], rows: str = "unit-rows") -> Readback:
     return Readback(centre, spread, entropy, found["ids"], excess / excess.sum(-1, keepdims=True))
 
 
+def advantage(
+    own: Estimate, other: Estimate, heads: set[HeadKind], *, alike: bool = True
+) -> Estimate:
+    """The difference. It is exact for sides that are `alike` but for heads with the same rows."""
+    found = difference(own, other)
+    return exact(found.value) if alike and heads <= SAME_ROWS and not found.undefined else found
+
+
 def overlap(a: Readback, b: Readback) -> tuple[Array, Array]:
     """The Jaccard index of two readbacks' rows, and its weighted form, sum(min) / sum(max)."""
     ids = np.concatenate([a.ids, b.ids], axis=-1)
@@ -111,23 +119,21 @@ def _head(trial: Trial, params: ReadbackParams) -> tuple[HeadKind, int]:
 def _top_rows(
     model: Model, prompts: list[list[int]], k: int, kind: HeadKind, seed: int, centred: bool
 ) -> dict[str, Array]:
-    from claimtest.studies.trajectory.engine.top_rows import make_head, top_rows
+    from claimtest.studies.trajectory.engine.top_rows import head_of, top_rows
 
     states = model.states(prompts, normed_last=True)
     if centred:
         states = states - states.mean(axis=0, dtype=np.float64)
-    head = make_head(model.network.head.weight, kind, np.random.default_rng(seed))
-    found = top_rows(head, states.reshape(-1, states.shape[-1]), k)
+    found = top_rows(head_of(model, kind, seed), states.reshape(-1, states.shape[-1]), k)
     return {name: array.reshape(*states.shape[:2], -1) for name, array in found.items()}
 
 
 def _ranks(
     model: Model, prompts: list[list[int]], tokens: Array, kind: HeadKind, seed: int
 ) -> Array:
-    from claimtest.studies.trajectory.engine.top_rows import make_head, token_ranks
+    from claimtest.studies.trajectory.engine.top_rows import head_of, token_ranks
 
     states = model.states(prompts, normed_last=True)
-    head = make_head(model.network.head.weight, kind, np.random.default_rng(seed))
     repeated = np.repeat(tokens, states.shape[1], axis=0)
-    ranks = token_ranks(head, states.reshape(-1, states.shape[-1]), repeated)
+    ranks = token_ranks(head_of(model, kind, seed), states.reshape(-1, states.shape[-1]), repeated)
     return ranks.reshape(*states.shape[:2], -1)

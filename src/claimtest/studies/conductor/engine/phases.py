@@ -13,8 +13,9 @@ from claimtest.digests import digest
 from claimtest.engine.model import Model
 from claimtest.spec.tokens import Indices, Tokens
 from claimtest.stats.estimates import Array
+from claimtest.stats.linear import spectrum
 from claimtest.studies.conductor.engine.training_plan import TrainingPlan
-from claimtest.studies.conductor.tail import VISIBLE, dark_matter, spectrum
+from claimtest.studies.conductor.tail import VISIBLE, dark_matter
 
 if TYPE_CHECKING:
     from claimtest.models.network import Network
@@ -33,9 +34,6 @@ class Vectors:
     blocks: Sequence[int]
     values: Array
 
-    def content(self) -> object:
-        return vars(self)
-
 
 @dataclass(frozen=True)
 class Exam:
@@ -43,9 +41,6 @@ class Exam:
 
     tokens: Indices
     layers: Sequence[int]
-
-    def content(self) -> object:
-        return vars(self)
 
 
 @dataclass(frozen=True)
@@ -55,9 +50,6 @@ class Prompting:
     prompts: Sequence[Tokens]
     length: int
     seed: int
-
-    def content(self) -> object:
-        return vars(self)
 
     def answered_by(self, network: Network) -> Indices:
         from claimtest.studies.conductor.engine.sampling import sample
@@ -70,6 +62,12 @@ def entropies(model: Model, tokens: Indices) -> Array:
     from claimtest.studies.conductor.engine import scaffolding
 
     return scaffolding.entropies(model.network, tokens)
+
+
+def passage_losses(model: Model, states: Array, targets: Indices) -> Array:
+    from claimtest.studies.conductor.engine.scaffolding import token_losses
+
+    return token_losses(model.network, states, targets).mean(axis=1)
 
 
 def original_samples(model: Model, prompting: Prompting) -> Indices:
@@ -94,21 +92,21 @@ def scaffolded(model: Model, exam: Exam, vectors: Vectors) -> Reading:
     return _reading(*found, model.remember(baseline, exam)["visible"])
 
 
-def phase_a(model: Model, start: Vectors, lesson: TrainingPlan) -> Array:
+def phase_a(model: Model, start: Vectors, plan: TrainingPlan) -> Array:
     """The vectors at the start and after each epoch: (1 + epochs, blocks, width)."""
     from claimtest.studies.conductor.engine.scaffolding import scaffold_of
     from claimtest.studies.conductor.engine.tuning import train_vectors
 
     scaffold = scaffold_of(model.network, start.blocks, start.values)
-    checkpoint = _checkpoint(model, phase_a, start, lesson)
-    records = train_vectors(model.network, scaffold, lesson, checkpoint)
+    checkpoint = _checkpoint(model, phase_a, start, plan)
+    records = train_vectors(model.network, scaffold, plan, checkpoint)
     return np.stack([start.values, *(record["vectors"] for record in records)])
 
 
 def phase_b(
     model: Model,
     start: Vectors,
-    lesson: TrainingPlan,
+    plan: TrainingPlan,
     exam: Exam,
     prompting: Prompting,
     *,
@@ -136,8 +134,8 @@ def phase_b(
         samples = prompting.answered_by(student.network)
         return {"epoch": epoch, "B": readings[0], "C": readings[-1], "samples": samples}
 
-    checkpoint = _checkpoint(model, phase_b, start, lesson, exam, prompting, checks, frozen)
-    records = student.train(lesson, checkpoint, observe)
+    checkpoint = _checkpoint(model, phase_b, start, plan, exam, prompting, checks, frozen)
+    records = student.train(plan, checkpoint, observe)
     change, drift = student.weight_change()
     return {"checks": [records[epoch - 1] for epoch in checks], "change": change, "drift": drift}
 
