@@ -35,7 +35,7 @@ PATHS = {
 
 @cache
 def stock(family):
-    """The family's model, rebuilt so that each head has its own copy of any shared key and value."""
+    """The family's model, with each head's own copy of any shared key and value."""
     module = oracle(tiny_model(family))
     if getattr(module.config, "num_key_value_heads", HEADS) == HEADS:
         return module
@@ -191,17 +191,18 @@ def changes_of(edit, row, rows):
     site = site_of(edit)
 
     def change(block, mask):
-        def apply(x):
-            how = edit.get("set")
+        how, new = edit.get("set", ""), None
+        if how == "mean" or "mean" in how:
+            new = _mean(edit, row, rows, block, site)
+        elif "from" in how:
+            new = row.reading(row.cells[how["from"]]).unedited()[block, site]
+
+        def apply(x, new=new):
             if "add" in edit:
                 vector = torch.tensor(edit["add"], dtype=x.dtype).view(x.shape[1:])
                 new = x + edit["dose"] * vector * units
-            elif "scale" in edit or how == "zero":
+            elif new is None:
                 new = x * edit.get("scale", 0)
-            elif how == "mean" or "mean" in how:
-                new = _mean(edit, row, rows, block, site)
-            else:
-                new = row.reading(row.cells[how["from"]]).unedited()[block, site]
             if "within" in edit:
                 span = torch.tensor(edit["within"], dtype=torch.float64).view(-1, *x.shape[1:])
                 span = (span * units).flatten(1)

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import hooked
@@ -103,7 +103,8 @@ def assert_equals_hooks(tiny, metric, edits, background=(), hold=(), cells=CELLS
     model = tiny.reading(table)
     named = [{f"e{n}": edit for n, edit in enumerate(some)} for some in (edits, background)]
     experiment = Experiment(metric=metric, edits=named[0], background=named[1], hold=hold)
-    assume(all(each.upstream(model, each.units(model)) for each in experiment.edits.values()))
+    if not all(each.upstream(model, each.units(model)) for each in experiment.edits.values()):
+        reject()
     rows = [hooked.Row(tiny.name, model.tokenizer, each) for each in cells]
     expected = [
         [hooked.metric_of(metric, rows[row], rows, background=background, **own) for row in CHECKED]
