@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
@@ -36,7 +36,12 @@ from claimtest.spec.fields import SCALES, Scale
 from claimtest.spec.layers import Layers
 from claimtest.store import Store
 
-FOLDERS = ("claims", "audits", "models")
+KEYS = {
+    "claims": {"statement", "measure", "require"},
+    "audits": {"question", "vary"},
+    "models": {"checkpoint", "architecture"},
+}
+FOLDERS = tuple(KEYS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -109,11 +114,12 @@ class Check:
                 return [path]
             whole = self.workspace.holds_claims(path) or self._folder(path) in FOLDERS
             folders = [path] if whole else [path / name for name in FOLDERS]
-            if found := [file for folder in folders for file in yaml_files(folder)]:
+            found = [file for folder in folders for file in yaml_files(folder)]
+            if found := found or [file for file in yaml_files(path) if _kind(file, path)]:
                 return found
             raise ClaimtestError(
-                "no YAML files under claims/, audits/ or models/; name a claim's file, "
-                "or make a workspace with `claimtest init`"
+                "it holds no claim, audit or card; name a claim's file, or make a workspace with "
+                "`claimtest init`"
             )
         return []
 
@@ -135,9 +141,9 @@ class Check:
                 table = DataFile(file=path).load(Request())
                 print(shown(path))
                 _show("data", preview.of_data(table))
-            elif self._folder(path) == "audits":
+            elif (kind := self._folder(path) or _kind(path, path.parent)) == "audits":
                 read_audit(path)
-            elif self._folder(path) == "models":
+            elif kind == "models":
                 read_model(path, Card)
             else:
                 self.claim(path)
@@ -190,12 +196,35 @@ class Check:
             (named.name, trial.data.fingerprint), lambda: preview.of_tokens(trial.model, trial.data)
         )
         _show(named.name, preview.of_data(trial.data) + tokens)
-        for point in setup.points(file.claim.sweep):
+        sweep, audited = (
+            file.claim.sweep,
+            [setup.varied(each.vary) for each in file.audits.values()],
+        )
+        points = [*setup.points(sweep), *(each.first_point(sweep) for each in audited)]
+        for point in (*points, *(other for other, _ in bench.others_given().values())):
             with suppress(WeightsNeeded, Undecidable):
-                trial, params = bench.trial(point), bench.params(point)
-                for layers in _layers_set(params):
-                    trial.model.layers(layers)
-                run_measure(point.measure, trial, params)
+                _on_each_model(bench, point)
+
+
+def _on_each_model(bench: Bench, point: Setup) -> None:
+    trial, params = bench.trial(point), bench.params(point)
+    for layers in _layers_set(params):
+        trial.model.layers(layers)
+    with suppress(WeightsNeeded):
+        bench.point(point)
+    if trial.other is not None and not point.measure.compares:
+        run_measure(point.measure, replace(trial, model=trial.other, other=None), params)
+
+
+def _kind(file: Path, top: Path) -> str | None:
+    """What a YAML file outside a workspace's folders is, by its keys. It may be none of ours."""
+    if any(part.startswith(".") for part in file.relative_to(top).parts):
+        return None
+    try:
+        keys = read_document(file).data.keys()
+    except FileError:
+        return "claims"
+    return next((kind for kind, own in KEYS.items() if keys & own), None)
 
 
 def _label(setup: Setup) -> str | None:

@@ -25,7 +25,7 @@ class Request:
     """Keeps, in order, the words that the run's models read as one token after a space."""
     single_replies: Callable[[Sequence[str]], list[str]] = list
     """The same for a reply in a chat, on a model that has a chat template."""
-    ordinary_tokens: Callable[[], Sequence[int]] = lambda: range(2, 256)
+    ordinary_tokens: Callable[[], Sequence[int]] = lambda: range(2, 1000)
     """The ids that are a token, and no special one, in all of the run's models."""
 
 

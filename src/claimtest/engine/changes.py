@@ -98,6 +98,7 @@ def scale(factor: float) -> Change:
 
 
 def skip(_states: Tensor, _rows: Rows, block_input: Tensor) -> Tensor:
+    """The block's input in place of its output, as if the block were not there."""
     return block_input
 
 

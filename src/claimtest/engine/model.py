@@ -24,11 +24,13 @@ from claimtest.data.source import Request
 from claimtest.data.table import Chat, Table
 from claimtest.data.tables import as_table
 from claimtest.digests import digest
+from claimtest.engine.notation import numbered, numbered_edits, require_tokens
 from claimtest.engine.requests import Intervention, Read, Rows
-from claimtest.errors import ClaimtestError, DataError
+from claimtest.errors import ClaimtestError, DataError, unknown
 from claimtest.models import tokens as tokenizing
 from claimtest.models.offline_tokenizer import offline_tokenizer, words_of
 from claimtest.models.runtime import Runtime
+from claimtest.models.sites.base import SITES
 from claimtest.models.weights import Shape, Weights
 from claimtest.spec.card import Card
 from claimtest.spec.fields import Scale
@@ -129,7 +131,7 @@ class Model:
         return self.runtime.store.remember(key, lambda: compute(self, *args, **kwargs))
 
     def encode(self, table: Table) -> list[list[int]]:
-        return tokenizing.encode_prompts(self.tokenizer, table, self.shape.context)
+        return tokenizing.encode_prompts(self.tokenizer, as_table(table), self.shape.context)
 
     def answers(self, table: Table, column: str) -> list[list[int]]:
         """Every token of each row's answer."""
@@ -159,6 +161,8 @@ class Model:
 
     def units(self, site: Site) -> list[int]:
         """How many of a site each block has: its heads or neurons, or else 1 or 0. Stored."""
+        if site not in SITES:
+            raise ClaimtestError(unknown("site", site, SITES))
         key = "units", self.weights.digest, site
         return self.runtime.once(key, lambda: self.remember(_units, site))
 
@@ -191,7 +195,8 @@ class Model:
         """What `read` names: (rows, layers, width), prompt by prompt. Not stored."""
         from claimtest.engine.executors import capture
 
-        return capture(self.network, prompts, read)
+        require_tokens(prompts)
+        return capture(self.network, prompts, numbered(read, self.layers, len(prompts)))
 
     def intervene(
         self, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read
@@ -199,7 +204,10 @@ class Model:
         """What `read` names under each intervention, case by case. Not stored."""
         from claimtest.engine.executors import intervene
 
-        return intervene(self.network, prompts, interventions, read)
+        require_tokens(prompts)
+        given = [interventions] if isinstance(interventions, Intervention) else interventions
+        made = [numbered_edits(each, self.layers, len(prompts)) for each in given]
+        return intervene(self.network, prompts, made, numbered(read, self.layers, len(prompts)))
 
 
 def request(scale: Scale, models: Sequence[Model]) -> Request:

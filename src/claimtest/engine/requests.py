@@ -42,6 +42,7 @@ class Read:
     """States to collect. The forward pass stops after the deepest layer named."""
 
     layers: Sequence[int]
+    """`Model` also takes them, and positions, as a claim writes them."""
     positions: Positions = -1
     site: Site = "block"
     reduce: Callable[[Tensor, Rows], Tensor] | None = None

@@ -37,9 +37,9 @@ Edits = Annotated[dict[Name, PlaceEdit], BeforeValidator(_named_edits)]
 
 class Experiment(Part):
     metric: AnyMetric
-    edits: Edits = {}  # noqa: RUF012
-    background: Edits = {}  # noqa: RUF012
-    hold: Held = []  # noqa: RUF012
+    edits: Edits = {}
+    background: Edits = {}
+    hold: Held = []
     map: MapLike = None
     split: Split = Field(default_factory=Split)
 

@@ -36,7 +36,7 @@ class Map(Part):
         Field(min_length=1, max_length=2),
         BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
     ]
-    positions: dict[Name, Positions] = {}  # noqa: RUF012
+    positions: dict[Name, Positions] = {}
     """Named sets of tokens, in place of each token in turn."""
 
     @model_validator(mode="after")

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from claimtest.engine.requests import Edit
 from claimtest.language.edits import PlaceEdit
 from claimtest.language.experiments import Experiment, Outcome
 from claimtest.language.maps import Cell, moved, require_few
@@ -29,15 +30,8 @@ def carry_out(
 
     Experiments that were `drawn` at random need neither refits nor maps.
     """
-    model, edits = trial.model, [edit for each in experiments for edit in _every_edit(each)]
-    bases = [basis for edit in edits for basis in edit.bases]
-    bases += [basis for each in experiments for basis in each.metric.bases]
-    places: list[Place] = []
-    means = [edit.mean_of for edit in edits if edit.mean_of]
-    stage = Stage(trial, experiments[0].split, places, bases, means, refitting=not drawn)
-    book = _Book(stage, places)
-    for edit in edits:
-        edit.require_a_path(model)
+    stage = _stage(trial, experiments, refitting=not drawn)
+    book = _Book(stage)
     maps = [([], {}) if drawn else book.map(each) for each in experiments]
     entered = [[book.enter(each, fit) for each in experiments] for fit in range(len(stage.fits))]
     book.run()
@@ -51,8 +45,29 @@ def carry_out(
     return [[*map(outcome, fit, mapped)] for fit in entered], stage.halves
 
 
-def _every_edit(experiment: Experiment) -> list[PlaceEdit]:
-    return [*experiment.edits.values(), *experiment.background.values()]
+def cells_of(trial: Trial, experiment: Experiment) -> list[Cell]:
+    return _Book(_stage(trial, [experiment], refitting=False)).map(experiment)[0]
+
+
+def engine_edits(trial: Trial, edits: Sequence[PlaceEdit]) -> list[Edit]:
+    """`edits`, for the engine to make to all the trial's prompts."""
+    named = {f"edit-{number}": edit for number, edit in enumerate(edits, 1)}
+    stage = _stage(trial, [each := Experiment(metric="entropy", edits=named)], refitting=False)
+    stage.places.extend(edits)
+    scene = Scene(stage, np.arange(len(trial.data)))
+    return Performance(scene, each.metric, [Run(named)]).variants()[0]
+
+
+def _stage(trial: Trial, experiments: Sequence[Experiment], *, refitting: bool) -> Stage:
+    edits = [
+        edit for each in experiments for edit in (*each.edits.values(), *each.background.values())
+    ]
+    for edit in edits:
+        edit.require_a_path(trial.model)
+    bases = [basis for edit in edits for basis in edit.bases]
+    bases += [basis for each in experiments for basis in each.metric.bases]
+    means = [edit.mean_of for edit in edits if edit.mean_of]
+    return Stage(trial, experiments[0].split, bases, means, refitting)
 
 
 @dataclass
@@ -73,8 +88,6 @@ class _Book:
     """Collects the runs that are wanted, so that each is made once and all are made together."""
 
     stage: Stage
-    places: list[Place]
-    """The stage's own list, which gains every place that is edited."""
     sittings: dict[object, _Sitting] = field(default_factory=dict)
 
     def enter(self, experiment: Experiment, fit: int) -> list[Pending]:
@@ -119,11 +132,11 @@ class _Book:
         if (sitting := self.sittings.get(key)) is None:
             columns = {unit: at for at, unit in enumerate(metric.read_at(self.stage.model))}
             sitting = self.sittings[key] = _Sitting(metric, columns)
-            self.places += [metric] if isinstance(metric, Place) else []
+            self.stage.places.extend([metric] if isinstance(metric, Place) else [])
         same = *map(id, edits), len(run.edits), *run.hold, fit
         if same not in sitting.runs:
             sitting.runs[same] = len(sitting.runs), Run(run.edits, run.background, run.hold, fit)
-            self.places += edits
+            self.stage.places.extend(edits)
         return partial(sitting.value, sitting.runs[same][0], units)
 
     def run(self) -> None:

@@ -79,9 +79,9 @@ class Place(Part):
     """The blocks; by default, all. With `heads: all` or `neurons: all`, only those blocks'."""
     site: Annotated[str, AfterValidator(_a_site)] = "block"
     """`block`, `attention`, `mlp` or `embedding`. With `heads`: `query`, `key` or `value`."""
-    heads: Heads = []  # noqa: RUF012
+    heads: Heads = []
     """Attention heads, as `L9H6`: head 6 of block 9, both counted from 0. Or `all`."""
-    neurons: Annotated[Literal["all"] | list[str], _units_named("neurons")] = []  # noqa: RUF012
+    neurons: Annotated[Literal["all"] | list[str], _units_named("neurons")] = []
     """The MLP's hidden units, as `L11N584`. Or `all`."""
     positions: Positions = "last"
     """The tokens: `last`, `all`, numbers, a range such as `1..-1`, or `{of: COLUMN}`."""

@@ -52,14 +52,19 @@ class Performance:
                 own = regions(place, self.sequences)
                 self.ends[id(place)] = [inside(self.model, region) for region in own]
 
-    def scores(self) -> Array:
-        """(runs, rows, the metric's units)."""
-        self.scorer.prepare()
+    def variants(self) -> list[list[Edit]]:
+        """The engine's edits for each run."""
         recording: list[list[Edit]] = []
         variants = [self._edits(run, recording) for run in self.runs]
         if recording:
             deepest = nothing_after([edit for edits in recording for edit in edits])
             under_each(self.model, self.sequences.tokens, recording, deepest)
+        return variants
+
+    def scores(self) -> Array:
+        """(runs, rows, the metric's units)."""
+        self.scorer.prepare()
+        variants = self.variants()
         # Runs that are compared with different states are read out apart.
         groups: dict[object, list[int]] = {}
         for number, run in enumerate(self.runs):

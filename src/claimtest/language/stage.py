@@ -43,13 +43,13 @@ class Remembering:
 class Stage(Remembering):
     trial: Trial
     split: Split
-    places: Sequence[Place]
-    """All that are edited or read."""
     bases: Sequence[Basis]
     means: Sequence[str]
     """The columns whose means are written."""
     refitting: bool
     """Whether the error of what is fitted is wanted."""
+    places: list[Place] = field(default_factory=list)
+    """All that are edited or read. They are listed before the first pass."""
     notes: dict[str, None] = field(default_factory=dict)
 
     @property

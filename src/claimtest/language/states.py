@@ -65,8 +65,13 @@ def states_of(model: Model, data: Table, place: Place) -> Array:
     places = in_prompts(place.positions, model, data, prompts)
     if is_single(place.positions):
         return model.remember(_of_units, prompts, places, units)
-    counts, states = np.array([*map(len, places)]), _of_units(model, prompts, places, units)
-    padded = np.full((len(data), counts.max(), *states.shape[1:]), np.nan, states.dtype)
+    return by_row(_of_units(model, prompts, places, units), places)
+
+
+def by_row(states: Array, places: list[list[int]]) -> Array:
+    """From (tokens, ...) to (rows, the most tokens, ...), with NaN where a row has fewer."""
+    counts = np.array([*map(len, places)])
+    padded = np.full((len(counts), counts.max(), *states.shape[1:]), np.nan, states.dtype)
     padded[np.arange(counts.max()) < counts[:, None]] = states
     return padded
 

@@ -10,9 +10,10 @@ from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.texts import GeometryParams
 from claimtest.spec.layers import Layers
-from claimtest.stats.estimates import combine, difference, group_sums
+from claimtest.stats.estimates import difference, group_sums
 from claimtest.stats.folds import codes_of
 from claimtest.stats.pairs import cosine_terms, left_out
+from claimtest.stats.ratios import ratio
 from claimtest.stats.vectors import dot, unit
 
 
@@ -53,7 +54,7 @@ def anisotropy(trial: Trial, params: AnisotropyParams) -> Result:
     return Result(
         {
             "anisotropy": whole,
-            "top_share": combine(np.divide, top, whole),
+            "top_share": ratio(top, whole, "the anisotropy", "Use `remainder`."),
             "remainder": difference(whole, top),
         },
         figures=[by_layer("Anisotropy", "mean cosine", trial.model.layers("all"), curves)],

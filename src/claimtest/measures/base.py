@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any, TypeVar
 
 from claimtest.code_digests import source_digest
@@ -88,7 +89,9 @@ class Measure:
     registered_in: str = field(init=False, repr=False)
 
     def __call__(self, function: Function) -> Function:
-        caller = sys._getframe(1)
+        return self.register(function, sys._getframe(1))
+
+    def register(self, function: Function, caller: FrameType) -> Function:
         object.__setattr__(self, "function", function)
         object.__setattr__(self, "registered_in", caller.f_code.co_filename)
         MEASURES.add(self.name, self, caller.f_globals.get("__name__", ""))

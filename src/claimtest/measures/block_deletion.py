@@ -13,7 +13,8 @@ from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.texts import TextParams
 from claimtest.spec.layers import Layers
-from claimtest.stats.estimates import Array, bounded, mean, of_means, undefined
+from claimtest.stats.estimates import Array, bounded, mean, undefined
+from claimtest.stats.ratios import ratio
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -61,7 +62,7 @@ def block_deletion(trial: Trial, params: DeletionParams) -> Result:
     groups, chosen = table["group"][owners], np.isin(blocks, layers)
     same, right = np.array(skipped) == whole, np.array(skipped) == following
     agreement, accurate = same[chosen].mean(axis=0), whole == following
-    kept = of_means(np.divide, right[chosen].mean(axis=0), accurate, groups=groups)
+    kept = ratio(mean(right[chosen].mean(axis=0), groups), mean(accurate, groups), "the accuracy")
     curves = {"agreement": same.mean(axis=1), "accuracy": right.mean(axis=1)}
     return Result(
         {

@@ -19,9 +19,9 @@ from claimtest.stats.ratios import ratio
 class EffectParams(RandomDirections, RandomComponents, OnPassages):
     edits: Annotated[Edits, Field(min_length=1)]
     """[Edits](language.md#edits) by name, which are made together."""
-    background: Edits = {}  # noqa: RUF012
+    background: Edits = {}
     """Edits that are made both before and after."""
-    hold: Held = []  # noqa: RUF012
+    hold: Held = []
     """What stays as it was before, unless it is edited: heads, MLPs, the final norm's scale."""
     map: MapLike = None
     """Also the one edit at each of its `units`, `layers` or `positions` alone."""

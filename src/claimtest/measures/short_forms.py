@@ -23,7 +23,7 @@ class ShortForm(OfAnyMetric):
 
 
 class ComponentParams(RandomComponents, ShortForm):
-    heads: Heads = []  # noqa: RUF012
+    heads: Heads = []
     """Attention heads, as `L9H6`: head 6 of block 9, both counted from 0."""
     layers: Layers | None = None
     """In place of `heads`: the blocks whose `site` is replaced."""

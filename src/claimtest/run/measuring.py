@@ -1,7 +1,6 @@
 """Run one claim's measure on one model, through the store, with its sweep and second model."""
 
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,9 @@ from claimtest.digests import digest
 from claimtest.engine.model import Model, request
 from claimtest.errors import DataError, ModelError, Undecidable
 from claimtest.file_reads import remember
-from claimtest.measures.base import MEASURES, Measure, Params, Result, Trial
-from claimtest.measures.plans import OfAnyMetric
+from claimtest.language.outcomes import cells_of
+from claimtest.measures.base import MEASURES, Measure, Params, Plan, Result, Trial
+from claimtest.measures.plans import OfAnyMetric, Planned
 from claimtest.models.runtime import Runtime
 from claimtest.progress import track
 from claimtest.run import derived, selected
@@ -157,9 +157,9 @@ class Bench:
         """Every statistic that the claim can name, under `setup`."""
         claim = self.file.claim
         if (sweep := claim.sweep) is None:
-            return self._point(setup, draw, draws)
+            return self.point(setup, draw, draws)
         values = track(sweep.values, f"sweep over {sweep.over}")
-        points = [self._point(setup.at(sweep.over, value), draw, draws) for value in values]
+        points = [self.point(setup.at(sweep.over, value), draw, draws) for value in values]
         curves = [point.statistics for point in points]
         first = next(iter(claim.require))
         drawn = max((name for name in curves[0] if first.startswith(f"{name} ")), key=len)
@@ -176,40 +176,59 @@ class Bench:
             random=any(point.random for point in points),
         )
 
-    def preconditions(self) -> dict[str, Estimate]:
-        """The statistics of other measures that `given` names, as `measure.statistic`."""
-        found = {}
-        for name in self.file.claim.given:
-            other, statistic = derived.of_another_measure(name)
-            if other:
-                setup = Setup({"name": other}, self.setup.data, self.setup.scale)
-                found[name] = self._point(setup, 0, 0).statistics[statistic]
-        return found
+    def others_given(self) -> dict[str, tuple[Setup, str]]:
+        """For each precondition written `measure.statistic`, that measure's setup and statistic."""
+        named = {name: derived.of_another_measure(name) for name in self.file.claim.given}
+        return {
+            name: (Setup({"name": other}, self.setup.data, self.setup.scale), statistic)
+            for name, (other, statistic) in named.items()
+            if other
+        }
 
-    def _point(self, setup: Setup, draw: int, draws: int) -> Result:
+    def preconditions(self) -> dict[str, Estimate]:
+        others = self.others_given().items()
+        return {name: self.point(setup).statistics[own] for name, (setup, own) in others}
+
+    def point(self, setup: Setup, draw: int = 0, draws: int = 0) -> Result:
+        """As `measure`, at one point of any sweep."""
         measure, params, trial = setup.measure, self.params(setup), self.trial(setup, draw, draws)
+        named, own = selected.cells_in(self._statistics_named), measure is self.setup.measure
+        if named and own and isinstance(params, Planned):
+            _require_cells(named, measure, trial, params)
         if trial.other is None or measure.compares:
             return self._with_selected(run_measure(measure, trial, params))
-        own, other = (
+        ours, other = (
             self._with_selected(
                 run_measure(measure, replace(trial, model=model, other=None), params)
             )
             for model in (trial.model, trial.other)
         )
         return replace(
-            own,
-            statistics=derived.compared(own.statistics, other.statistics),
-            draws=derived.compared_draws(own.draws, other.draws),
-            rows=_joined("model", {trial.model.name: own, str(setup.against): other}),
+            ours,
+            statistics=derived.compared(ours.statistics, other.statistics),
+            draws=derived.compared_draws(ours.draws, other.draws),
+            rows=_joined("model", {trial.model.name: ours, str(setup.against): other}),
         )
 
-    def _with_selected(self, result: Result) -> Result:
+    @property
+    def _statistics_named(self) -> list[str]:
         claim = self.file.claim
-        names = [*claim.require, *claim.given, *chain(*claim.published.values())]
+        return [*claim.require, *claim.given, *claim.published.get(self.named.name, ())]
+
+    def _with_selected(self, result: Result) -> Result:
+        claim, names = self.file.claim, self._statistics_named
         level = confidence(len(derived.spelled_out(claim.require, claim.sweep)))
         found = selected.selected(result, names, level)
         senses = {**result.senses, **selected.senses(names)}
         return replace(result, statistics=result.statistics | found, senses=senses)
+
+
+def _require_cells(names: list[str], measure: Measure, trial: Trial, params: Planned) -> None:
+    """A misspelt cell should not wait for the whole map to be run."""
+    require_columns(measure, params, trial.data)
+    plan = measure.function(trial, params)
+    if isinstance(plan, Plan) and (cells := cells_of(plan.trial, params.subjects()[0])):
+        selected.require_cells(names, [cell.name for cell in cells])
 
 
 def _joined(column: str, results: dict[str, Result]) -> dict[str, Array]:

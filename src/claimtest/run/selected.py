@@ -7,11 +7,11 @@ rank of U, rank of U from below  its place among the cells: 1 is the highest, or
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
-from claimtest.errors import ClaimtestError, unknown
+from claimtest.errors import ClaimtestError
 from claimtest.measures.base import Result
 from claimtest.stats import rankings
 from claimtest.stats.estimates import Estimate, mean, share, undefined
@@ -20,7 +20,6 @@ _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?"
 _FORM = re.compile(
     rf"(?:(rows|units) (above|below) ({_NUMBER})|(value|rank) of (\S+)( from below)?)(?= |$)"
 )
-FORMS = ("rows above 0", "units above 0", "value of L0H0", "rank of L0H0")
 
 
 def named_in(names: Iterable[str]) -> dict[str, re.Match[str]]:
@@ -62,14 +61,13 @@ def _one(result: Result, match: re.Match[str], level: float) -> Estimate:
     cells = sign * np.array([*result.map.values()])
     if counted:
         return rankings.count_above(cells, sign * float(bound), groups, level)
-    require_cell(cell, result.map)
+    require_cells([cell], [*result.map])
     if asked == "value":
         return mean(result.map[cell], groups)
     return rankings.rank(cells, [*result.map].index(cell), groups, level)
 
 
-def require_cell(name: str, cells: Mapping[str, object] | list[str]) -> None:
-    if name not in cells:
-        some = [*cells]
-        near = unknown("cell", name, some).partition("; choose")[0]
-        raise ClaimtestError(f"{near}. The map runs from {some[0]} to {some[-1]}.")
+def require_cells(names: Iterable[str], cells: list[str]) -> None:
+    for name in names:
+        if name not in cells:
+            raise ClaimtestError(f'the map has no "{name}"; it runs from {cells[0]} to {cells[-1]}')

@@ -6,7 +6,7 @@ a window, or a list of any of these.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Annotated
 
@@ -42,20 +42,23 @@ WINDOWS: Registry[Layers] = Registry()
 def resolve_layers(layers: Layers, depth: int, windows: Mapping[str, Layers]) -> list[int]:
     """The sorted, distinct layers that `layers` names in a model of `depth` blocks."""
     found: set[int] = set()
-    for part in layers if isinstance(layers, list) else [layers]:
-        if span := _SPAN.fullmatch(str(part)):
+    several = isinstance(layers, Iterable) and not isinstance(layers, str)
+    for part in map(str, layers if several else [layers]):  # type: ignore[arg-type]
+        if span := _SPAN.fullmatch(part):
             found.update(_span(span, depth))
         elif part in windows:
             # A window may be written in terms of a default one, which cannot loop.
-            found.update(resolve_layers(windows[str(part)], depth, {}))
+            found.update(resolve_layers(windows[part], depth, {}))
         elif part == "all":
             found.update(range(depth))
         elif part in WINDOWS:
             # Rescaled to a shallow model, a window would reach the layer that is read normed.
-            named = resolve_layers(WINDOWS[str(part)], depth, {})
+            named = resolve_layers(WINDOWS[part], depth, {})
             found.update(min(layer, max(depth - 2, 0)) for layer in named)
         else:
             raise ModelError(unknown("window", part, ["all", *WINDOWS, *windows]))
+    if not found:
+        raise ModelError("no layer is named")
     return sorted(found)
 
 

@@ -92,7 +92,7 @@ class Run:
 
     def prompting(self, purpose: str = "samples", count: int | None = None) -> Prompting:
         texts = [PROMPTS[row % len(PROMPTS)] for row in range(count or self.params.samples)]
-        prompts = tokenize(self.trial.model.tokenizer, texts)
+        prompts = tokenize(self.trial.model.tokenizer, texts, bos=self.trial.data.bos)
         return Prompting(prompts, self.params.sample_length, int(self.rng(purpose).integers(2**31)))
 
     @cached_property

@@ -42,11 +42,6 @@ def transition(operator: Operator) -> Change:
     return change
 
 
-def skip(_states: Tensor, _rows: Rows, block_input: Tensor) -> Tensor:
-    """The block's input in place of its output, as if the block were not there."""
-    return block_input
-
-
 def actuate(target: Change, weight: Operand, direction: Operand, dose: Operand) -> Change:
     """Blend the states towards `target`, then add `dose` of their deviation along `direction`.
 

@@ -14,7 +14,6 @@ from claimtest.studies.trajectory.engine.actuator import (
     Readout,
     actuate,
     gauged,
-    skip,
     transition,
 )
 from claimtest.studies.trajectory.intervention.params import Windows
@@ -39,7 +38,7 @@ class Actuator:
     def change(self, place: int, doses: Array, prompt: Array) -> "Change":
         """The edit of one layer, given each case's weight and dose, (cases, 2), and its prompt."""
         target = self.targets[place]
-        towards: Change = skip
+        towards: Change = changes.skip
         if isinstance(target, Operator):
             towards = transition(target)
         elif target is not None:

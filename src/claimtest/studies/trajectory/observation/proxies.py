@@ -36,7 +36,7 @@ class Proxy(Strict):
 class Rival(Proxy):
     of: Literal["states", "centres"] = "centres"
     summary: Literal["mean", "flow", "last"] = "flow"
-    layers: Layers = ["pre", "late-decision"]  # noqa: RUF012
+    layers: Layers = ["pre", "late-decision"]
 
 
 class ProxyParams(DominanceProbeParams, ReadbackParams):
