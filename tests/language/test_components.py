@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
-from pydantic import ValidationError
-
-from by_hand import errands
-from checks.tiny_configs import tiny_settings
-from claimtest.errors import ModelError, Undecidable
 from claimtest.language.components import (
     Circuit,
     Component,
     ComponentParams,
     other_circuits,
 )
+from pydantic import ValidationError
+
+from by_hand import errands
+from checks.tiny_configs import tiny_settings
+from claimtest.errors import ModelError, Undecidable
 from claimtest.measures.base import Trial
 from planted import architecture, measure, tiny_model
 
