@@ -103,9 +103,16 @@ def planted_model(table, states, head=None):
     ).reading(table)
 
 
-def measure(name, model, table, *, other=None, **params):
+def measure(name, model, table, *, other=None, draw=0, draws=0, **params):
     """A measure's `Result`."""
-    trial = Trial(model.reading(table), table, "smoke", other=other and other.reading(table))
+    trial = Trial(
+        model.reading(table),
+        table,
+        "smoke",
+        other=other and other.reading(table),
+        draw=draw,
+        draws=draws,
+    )
     return run_measure(MEASURES[name], trial, MEASURES[name].params(**params))
 
 

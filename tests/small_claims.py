@@ -10,11 +10,13 @@ GENERAL = {
     "activation-patching": "effect",
     "anisotropy": "anisotropy",
     "block-deletion": "agreement",
+    "effect": "change",
     "logit-difference": "logit_difference",
     "logit-lens": "logit_difference",
     "numeric-probe": "r2",
     "probe": "macro_f1",
     "representation-similarity": "cka",
+    "score": "score",
     "state-size": "norm",
     "steering": "shift",
     "subspace-ablation": "drop",
@@ -34,6 +36,8 @@ def write_errands(folder):
 def small_claim(name, **keys):
     """Any finite value supports it."""
     layers = {"layers": 1} if "layers" in MEASURES[name].params.model_fields else {}
+    if name == "effect":
+        layers = {"edits": {"skip": {"layers": 1, "set": "input"}}}
     return {
         "statement": "It runs.",
         "data": "errands.csv",

@@ -167,7 +167,7 @@ def test_a_missing_path_and_an_empty_folder_are_mistakes(claimtest, new_workspac
     assert said.status == 1
     assert [line[:22] for line in said.err.splitlines()] == [
         "nowhere: no such file ",
-        ".github: no YAML files",
+        ".github: it holds no c",
     ]
 
 

@@ -1,19 +1,19 @@
 from dataclasses import replace
 
 import pytest
-from pydantic import ValidationError
 
 import by_hand
-from claimtest.errors import DataError
+from claimtest import Place
+from claimtest.errors import ClaimtestError, DataError
 from claimtest.language.answers import Answers
-from claimtest.language.positions import PositionParams, locate
 
 TABLE = by_hand.errands().take([5])  # Then Flo and Ed went out to sea so Ed waved to: Flo and Ed
 
 
 def located(positions, table=TABLE):
-    answers = Answers.of(by_hand.gpt2(table), table)
-    return locate(PositionParams(positions=positions).positions, answers)[0], answers
+    model = by_hand.gpt2(table)
+    sequences = Answers(model, table, [model.answer_lists(table, "lead")]).sequences
+    return sequences.where(Place(positions=positions).positions)[0].nonzero()[0].tolist(), sequences
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,9 @@ def located(positions, table=TABLE):
         ({"of": "Name"}, [1]),
         ({"of": "competitor"}, [9]),
         ({"of": "lead"}, [1, 2, 3]),
+        ({"of": "competitor", "mention": "first"}, [3]),
+        ({"of": "lead", "token": "last", "offset": 1}, [4]),
+        ({"of": "name", "offset": -1}, [0]),
     ],
 )
 def test_each_notation_names_its_tokens(written, expected):
@@ -38,7 +41,9 @@ def test_a_mention_is_found_inside_a_chat_template():
     assert answers.model.tokenizer.decode(answers.prompts[0][place]) == " Flo"
 
 
-@pytest.mark.parametrize("written", [12, -13, "5..2", "0..40", {"of": "corrupted"}])
+@pytest.mark.parametrize(
+    "written", [12, -13, "5..2", "0..40", {"of": "corrupted"}, {"of": "name", "offset": -2}]
+)
 def test_tokens_that_a_prompt_lacks_are_refused_with_its_row(written):
     with pytest.raises(DataError, match="errands, row 6"):
         located(written)
@@ -46,5 +51,5 @@ def test_tokens_that_a_prompt_lacks_are_refused_with_its_row(written):
 
 @pytest.mark.parametrize("written", ["first", [], True, 1.5])
 def test_other_notations_get_one_message(written):
-    with pytest.raises(ValidationError, match=r"(?s)1 validation error.*names no tokens"):
-        PositionParams(positions=written)
+    with pytest.raises(ClaimtestError, match=r"\A[^\n]*names no tokens[^\n]*\Z"):
+        Place(positions=written)

@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,9 +5,7 @@ import torch
 
 import by_hand
 from by_hand import block, close, on_heads, on_output
-from claimtest.language import replacing
-from claimtest.measures.ablation import AblationParams
-from claimtest.measures.base import MEASURES, Trial
+from claimtest.language import states
 from planted import measure, tiny_model
 
 TABLE = by_hand.errands()
@@ -24,7 +21,7 @@ def ablated(**params):
 
 
 def test_zeroed_heads_match_plain_hooks(monkeypatch):
-    monkeypatch.setattr(replacing, "ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(states, "BYTES_AT_ONCE", 3)
     expected = drop(
         lambda *_: [on_heads(2, lambda z: z[:, 1].zero_()), on_heads(5, lambda z: z[:, 3].zero_())]
     )
@@ -71,10 +68,9 @@ def test_the_map_holds_each_heads_own_drop():
 
 
 def test_draws_made_at_once_equal_those_made_one_by_one():
-    params = AblationParams(layers=[2, 3], site="mlp", positions="last", components="random")
-    trial, function = Trial(MODEL, TABLE), MEASURES["ablation"].function
-    together = function(replace(trial, draws=4), params).draws["drop"]
-    apart = [function(replace(trial, draw=n), params).statistics["drop"].value for n in range(4)]
+    params = {"layers": [2, 3], "site": "mlp", "positions": "last", "components": "random"}
+    together = ablated(draws=4, **params).draws["drop"]
+    apart = [ablated(draw=n, **params).statistics["drop"].value for n in range(4)]
     np.testing.assert_allclose(together, apart, atol=1e-5)
     assert len(set(together)) == 4
 

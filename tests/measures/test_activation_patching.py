@@ -15,9 +15,7 @@ def patched(table=TABLE, **params):
 
 @pytest.mark.parametrize("patch", ["restore", "corrupt"])
 def test_patching_every_token_of_a_block_carries_the_whole_gap(patch):
-    assert verdict(patched(layers=2, positions="all", patch=patch), share={"above": 0.999}) == (
-        "supported"
-    )
+    assert close(patched(layers=2, positions="all", patch=patch).statistics["share"], 1)
 
 
 def test_tokens_before_the_corruption_carry_nothing():

@@ -21,9 +21,12 @@ def test_every_general_measure_is_covered():
 @pytest.mark.parametrize("name", GENERAL)
 def test_sweep_against_and_given_agree_with_separate_runs(name):
     statistic, compares = GENERAL[name], MEASURES[name].compares
-    over, values = (
-        ("layers", [2, 5]) if name != "logit-difference" else ("prompts", ["mismatched", "own"])
-    )
+    others = {
+        "logit-difference": ("prompts", ["mismatched", "own"]),
+        "score": ("prompts", ["mismatched", "own"]),
+        "effect": ("metric", ["entropy", "loss"]),
+    }
+    over, values = others.get(name, ("layers", [2, 5]))
     point = f"{statistic}{'' if compares else ' difference'} at {values[1]}"
     claim = small_claim(name, against="untrained", sweep={"over": over, "values": values})
     claim |= {
@@ -57,4 +60,4 @@ def test_a_sweeps_draws_are_made_at_once_and_equal_those_of_one_curve(monkeypatc
     assert run_claim(swept, tiny_model()).rows[1].figures[0].draws == pytest.approx(
         expected, abs=2e-3
     )
-    assert len(calls) <= 4
+    assert len(calls) == 2 * 3  # The claim and its audit, at each dose.

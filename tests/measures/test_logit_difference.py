@@ -1,9 +1,9 @@
 import numpy as np
 
 import by_hand
-from claimtest.language.answers import PairingParams
 from claimtest.measures.base import Trial
 from claimtest.measures.logit_difference import accuracy
+from claimtest.measures.plans import PairingParams
 from planted import measure
 
 

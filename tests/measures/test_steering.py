@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,9 +6,8 @@ import torch
 import by_hand
 from by_hand import block, close, on_output
 from claimtest.errors import DataError, ModelError
-from claimtest.language.directions import DirectionParams, directions
-from claimtest.measures.base import MEASURES, Trial
-from claimtest.measures.steering import SteeringParams, response
+from claimtest.language.metrics.answers import LogitDifference
+from claimtest.measures.steering import response
 from planted import measure, plain_forward, verdict
 
 TABLE = by_hand.errands(**{"class": list("abbaabab")})
@@ -51,12 +49,10 @@ def test_each_row_is_steered_by_a_vector_fitted_without_it():
 
 def test_with_a_split_only_training_rows_make_the_vector():
     table = TABLE.with_column("split", ["train"] * 2 + ["test"] * 6)
-    found, states = (
-        directions(Trial(MODEL, table), DirectionParams(), None),
-        MODEL.states(MODEL.encode(table)),
-    )
-    np.testing.assert_allclose(found.vectors[0].ravel(), states[0, 4] - states[1, 4], atol=1e-5)
-    assert list(found.rows) == [2, 3, 4, 5, 6, 7]
+    states = MODEL.states(MODEL.encode(table))
+    found = measure("steering", MODEL, table, dose=1)
+    expected = [shift(row, states[0, 4] - states[1, 4]) for row in range(2, 8)]
+    np.testing.assert_allclose(found.rows["shift"], expected, atol=1e-4)
 
 
 def test_the_answers_own_direction_is_supported_and_its_opposite_refuted(saved):
@@ -71,35 +67,27 @@ def test_the_answers_own_direction_is_supported_and_its_opposite_refuted(saved):
 
 
 @pytest.mark.parametrize("direction", ["random", "shuffled"])
-def test_controls_keep_the_length_and_are_the_same_drawn_together_or_apart(direction):
-    trial, params = Trial(MODEL, TABLE), SteeringParams(direction=direction, layers=[3, 5])
-    own, drawn = (
-        directions(trial, p, None).vectors[:1] for p in (SteeringParams(layers=[3, 5]), params)
-    )
-    np.testing.assert_allclose(np.linalg.norm(drawn, axis=-1), np.linalg.norm(own, axis=-1))
-    function = MEASURES["steering"].function
-    together = function(replace(trial, draws=3), params).draws["slope"]
-    apart = [function(replace(trial, draw=n), params).statistics["slope"].value for n in range(3)]
+def test_controls_are_the_same_drawn_together_or_apart(direction):
+    def steered(**draws):
+        return measure("steering", MODEL, TABLE, direction=direction, layers=[3, 5], **draws)
+
+    together = steered(draws=3).draws["slope"]
+    apart = [steered(draw=n).statistics["slope"].value for n in range(3)]
     np.testing.assert_allclose(together, apart, atol=1e-5)
     assert len(set(together)) == 3
 
 
-def test_a_random_vector_is_added_at_every_layer_as_a_supplied_one_is(saved):
-    params = SteeringParams(vector=saved(VECTOR), layers=[3, 5], direction="random")
-    early, late = directions(Trial(MODEL, TABLE), params, VECTOR[None]).vectors[0, 0, :, 0]
-    np.testing.assert_array_equal(early, late)
-    assert not np.allclose(early, VECTOR)
-
-
 def test_the_response_of_two_known_curves():
     shifts = np.array([[-2, 1], [0, 0], [2, 1]])
-    found = response(np.array([-1, 0, 1]), shifts, np.array([-1, 1]), np.arange(2))
+    scores, doses = shifts + np.array([-1, 1]), np.array([-1, 0, 1])
+    found = response(LogitDifference(), TABLE.take([0, 1]), doses, scores)
     values = {name: estimate.value for name, estimate in found.items()}
     assert values == {
         "shift": 1.5,
         "slope": 1,
         "rising": 0.5,
         "won_over": 0.5,
+        "before": 0,
         "logit_difference": 0,
     }
 

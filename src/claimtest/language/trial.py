@@ -1,7 +1,7 @@
 """What a measure is given: its parameters, and a trial of one model on one table."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -31,6 +31,8 @@ class Trial:
     """Which random variant an audit wants."""
     draws: int = 0
     """How many variants an `outranks` audit wants in all. See `Result.draws`."""
+    varied: set[str] = field(default_factory=set, repr=False)
+    """The purposes that `variation` was asked for. With none, every draw is the same."""
 
     def rng(self, purpose: str) -> np.random.Generator:
         """Randomness that a claim and its audits share, such as folds."""
@@ -38,6 +40,7 @@ class Trial:
 
     def variation(self, purpose: str, draw: int | None = None) -> np.random.Generator:
         """Randomness of a control, which differs with each draw."""
+        self.varied.add(purpose)
         number = self.draw if draw is None else draw
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), 1 + number])
 
@@ -52,4 +55,4 @@ class Trial:
 
     def content(self) -> object:
         windows = [model.card.windows for model in (self.model, self.other) if model]
-        return vars(self), windows, WINDOWS
+        return vars(self) | {"varied": None}, windows, WINDOWS

@@ -36,7 +36,7 @@ class Result:
     senses: Mapping[str, float] = field(default_factory=dict)
     """1 for a statistic that rises with the measure's `effect`, and -1 for one that falls."""
     random: bool = False
-    """Set by the runner: whether the measure asked which draw it is."""
+    """Set by the runner: whether anything was drawn at random."""
 
 
 def per_row(data: Table, **values: Array) -> dict[str, Array]:

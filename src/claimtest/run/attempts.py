@@ -13,22 +13,10 @@ from claimtest.stats.estimates import Estimate, undefined
 from claimtest.stats.refits import values_of
 
 
-class _Watched(Trial):
-    """Notes whether a measure asks which draw it is in. If it never does, all draws are one."""
-
-    asked: set[str]
-
-    def __getattribute__(self, name: str) -> Any:
-        if name in ("draw", "variation"):
-            self.asked.add(name)
-        return super().__getattribute__(name)
-
-
 def attempt(measure: Measure, trial: Trial, params: Params) -> Result:
-    asked: set[str] = set()
-    watched = type("Watched", (_Watched,), {"asked": asked})(**vars(trial))
+    trial = replace(trial, varied=set())
     try:
-        result = _result(measure, watched, params)
+        result = _result(measure, trial, params)
     except Undecidable as reason:
         return Result(dict.fromkeys(measure.statistics, undefined(str(reason))))
     if not isinstance(result, Result):
@@ -40,7 +28,9 @@ def attempt(measure: Measure, trial: Trial, params: Params) -> Result:
             f"and no other; check {', '.join(sorted(wrong))}"
         )
     statistics = {name: result.statistics[name] for name in measure.statistics}
-    return replace(result, statistics=statistics, random=bool(asked))
+    return replace(
+        result, statistics=statistics, random=bool(trial.varied) or asks_for_draws(params)
+    )
 
 
 def _result(measure: Measure, trial: Trial, params: Any) -> Result:

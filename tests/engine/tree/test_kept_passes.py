@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from claimtest.engine.changes import add, by_case
+from claimtest.engine.changes import add, by_case, skip
 from claimtest.engine.requests import Edit, Intervention, Read
 from claimtest.engine.tree import kept_passes
-from claimtest.studies.trajectory.engine.actuator import skip
 from planted import tiny_model
 
 RNG = np.random.default_rng(0)

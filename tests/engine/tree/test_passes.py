@@ -181,7 +181,7 @@ def test_a_state_that_is_not_finite_is_an_error(value):
     ("read", "message"),
     [
         (Read([8]), r"block 8 is outside 0\.\.7"),
-        (Read([-1]), "block -1 is outside"),
+        (Read([-9]), r"do not run upward within 0\.\.7"),
         (Read([0], positions=2), "position 2 is outside prompt 1, which has 1 tokens"),
         (Read([0], positions=slice(1, None)), "name no token of prompt 1"),
     ],

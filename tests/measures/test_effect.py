@@ -1,0 +1,197 @@
+"""Maps, their statistics, ratios and audits, through whole claims."""
+
+import numpy as np
+import pytest
+
+import by_hand
+import claimtest
+from claimtest import ClaimtestError, Table
+from planted import measure, tiny_model
+
+NAMES = by_hand.NAMES
+TABLE = Table.of(
+    "names",
+    [
+        {"prompt": f"Then {a} and {b} met so", "corrupted": f"Then {b} and {a} met so"}
+        | {"lead": "Ann", "competitor": "Bob", "first": a}
+        for a in NAMES[:6]
+        for b in NAMES[2:]
+        if a != b
+    ],
+)
+MODEL = by_hand.gpt2(TABLE)
+
+
+def changes(edit, **settings):
+    return measure("effect", MODEL, TABLE, edits={"one": edit}, **settings)
+
+
+def claim(settings, require, audits=(), **keys):
+    written = {"statement": "So.", "data": TABLE, "measure": settings, "require": require}
+    return claimtest.run_claim(written | {"audits": list(audits)} | keys, tiny_model())
+
+
+@pytest.mark.parametrize(
+    ("edit", "over", "cell", "alone", "count"),
+    [
+        ({"heads": "L0H0"}, "units", "L5H2", {"heads": "L5H2"}, 32),
+        ({"neurons": "L6N1"}, "units", "L6N40", {"neurons": "L6N40"}, 64),
+        (
+            {"layers": 1, "site": "mlp"},
+            "units",
+            "L4.attention",
+            {"layers": 4, "site": "attention"},
+            16,
+        ),
+        ({"layers": 1, "site": "mlp"}, "layers", "L6", {"layers": 6}, 8),
+        ({"heads": "all"}, "layers", "L2", {"layers": 2}, 8),
+        ({"layers": 1}, "positions", "P3", {"positions": 3}, 6),
+        ({"layers": 1}, ["layers", "positions"], "L4/P1", {"layers": 4, "positions": 1}, 48),
+        (
+            {"layers": 1},
+            {"over": ["layers", "positions"], "positions": {"who": {"of": "first"}, "end": "last"}},
+            "L2/who",
+            {"layers": 2, "positions": 1},
+            16,
+        ),
+        (
+            {"heads": "L0H0", "into": {"heads": "L4H1", "site": "key"}},
+            "units",
+            "L2H3",
+            {"heads": "L2H3"},
+            16,
+        ),
+    ],
+)
+@pytest.mark.parametrize("source", [{"from": "corrupted"}, "mean"])
+def test_each_cell_of_a_map_is_that_edit_alone(edit, over, cell, alone, count, source):
+    edit = edit | {"set": source}
+    found, expected = changes(edit, map=over), changes(edit | alone).rows["change"]
+    assert (len(found.map), len(found.figures)) == (count, 2)
+    np.testing.assert_allclose(found.map[cell], expected, atol=2e-5)
+    np.testing.assert_allclose(found.rows["change"], changes(edit).rows["change"], atol=2e-5)
+    assert np.abs(expected).max() > 1e-4
+
+
+@pytest.mark.parametrize(
+    ("metric", "over", "cell", "alone"),
+    [
+        ({"name": "attention", "heads": "L0H0", "to": 0}, "units", "L3H1", {"heads": "L3H1"}),
+        ({"name": "activation", "neurons": "L2N0"}, "units", "L2N9", {"neurons": "L2N9"}),
+        (
+            {"name": "norm", "layers": 0},
+            ["layers", "positions"],
+            "L5/P2",
+            {"layers": 5, "positions": 2},
+        ),
+        ({"name": "entropy"}, "layers", "L3", {"layers": 3}),
+        ({"name": "loss"}, {"over": "positions", "positions": {"two": 2}}, "two", {"positions": 2}),
+    ],
+)
+def test_each_cell_of_a_scores_map_is_that_metric_alone(metric, over, cell, alone):
+    def scored(metric, **settings):
+        return measure("score", MODEL, TABLE, metric=metric, **settings)
+
+    found = scored(metric, map=over)
+    np.testing.assert_allclose(found.map[cell], scored(metric | alone).rows["score"], atol=1e-5)
+    np.testing.assert_allclose(found.rows["score"], scored(metric).rows["score"], atol=1e-5)
+
+
+def test_a_claim_can_speak_of_the_rows_and_of_the_map():
+    edit = {"heads": "L2H1", "set": "zero"}
+    found = changes(edit, map="units")
+    means = {name: values.mean() for name, values in found.map.items()}
+    order = sorted(means, key=means.get)
+    expected = {
+        "rows above 0.01": (found.rows["change"] > 0.01).mean(),
+        "rows below -0.01": (found.rows["change"] < -0.01).mean(),
+        "units above 0.05": sum(each > 0.05 for each in means.values()),
+        "units below -0.05": sum(each < -0.05 for each in means.values()),
+        "value of L3H0": means["L3H0"],
+        f"rank of {order[-3]}": 3,
+        f"rank of {order[1]} from below": 2,
+    }
+    settings = {"name": "effect", "edits": {"one": edit}, "map": "units"}
+    run = claim(settings, {name: {"above": -1} for name in expected})
+    assert {name: run.statistics[name].value for name in expected} == pytest.approx(expected)
+    assert claim(settings, {f"rank of {order[0]}": {"below": 1.5}}).verdict == "refuted"
+    with pytest.raises(ClaimtestError, match='no "L8H0"; it runs from L0H0 to L7H3'):
+        claim(settings, {"rank of L8H0": {"below": 2}})
+    with pytest.raises(ClaimtestError, match='needs a "map"'):
+        claim(settings | {"map": None}, {"units above 0": {"below": 2}})
+
+
+def test_a_ratio_whose_denominator_may_be_zero_says_so():
+    both = [
+        {**row, "lead": a, "competitor": b} for a, b in (NAMES[:2], NAMES[1::-1]) for row in ROWS
+    ]
+    settings = {"name": "effect", "edits": {"one": {"layers": 2, "set": "input"}}}
+    run = claim(settings, {"share_kept": {"above": -1e9}}, data=both[:16] + both[48:])
+    assert run.verdict == "inconclusive"
+    assert "divides by the metric before the edits, which may be zero" in run.row.reason
+    assert run.statistics["share_kept"].low is None
+    assert (
+        claim(settings | {"metric": "loss"}, {"share_kept": {"above": 0.1}}).verdict == "supported"
+    )
+
+
+ROWS = [{"prompt": prompt} for prompt in TABLE["prompt"]]
+TOWARD_ANN = np.subtract(*MODEL.head_rows(MODEL.tokenizer(" Ann Bob")["input_ids"]))
+
+
+@pytest.mark.parametrize(
+    ("sign", "require", "verdict"),
+    [
+        (1, {"change": {"above": 0}}, "survived"),
+        (-1, {"change": {"below": 0}}, "survived"),
+        (-1, {"after": {"below": 0}}, "survived"),
+        (-1, {"rows below 0": {"above": 0.5}}, "survived"),
+        (-1, {"after": {"above": -99}}, "failed"),
+    ],
+)
+def test_an_audit_compares_the_change_in_the_direction_that_the_claim_requires(
+    sign, require, verdict
+):
+    edits = {"push": {"layers": "last", "add": TOWARD_ANN, "dose": 9 * sign}}
+    (row,) = claim({"name": "effect", "edits": edits}, require, ["random-vectors"]).audits
+    assert (row.verdict, "the claim's change" in row.reason) == (verdict, True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "audits"),
+    [
+        ({"edits": {"e": {"heads": "L1H1", "set": "zero"}}}, ["random-components"]),
+        (
+            {"edits": {"e": {"heads": "all", "except": "L1H1", "set": "zero"}}},
+            ["random-components"],
+        ),
+        ({"edits": {"e": {"site": "embedding", "noise": 1}}}, []),
+        ({"edits": {"e": {"site": "mlp", "add": TOWARD_ANN}}}, ["random-vectors"]),
+        ({}, ["untrained", "mismatched-prompts"]),
+        ({"metric": "loss"}, []),
+        (
+            {"metric": {"name": "attention", "heads": "L1H1", "to": 0}},
+            ["untrained", "random-components"],
+        ),
+    ],
+)
+def test_the_default_audits_are_those_that_fit(settings, audits):
+    name, statistic = ("effect", "change") if "edits" in settings else ("score", "score")
+    written = {"statement": "So.", "data": TABLE, "require": {statistic: {"above": -99}}}
+    run = claimtest.run_claim(written | {"measure": {"name": name, **settings}}, tiny_model())
+    assert [row.audit for row in run.audits] == audits
+    assert not {row.verdict for row in run.audits} & {"error"}
+
+
+def test_a_sweep_reaches_one_edit_and_gives_the_slope_of_the_log():
+    edits = {"grow": {"layers": 3, "scale": 1}}
+    settings = {"name": "effect", "edits": edits, "metric": {"name": "norm", "layers": 3}}
+    sweep = {"over": "edits.grow.scale", "values": [1, 2, 4, 8]}
+    names = "after log slope", "after log fit"
+    run = claim(settings, {name: {"above": 0} for name in names}, sweep=sweep)
+    x, y = sweep["values"], np.log(sweep["values"])
+    expected = np.polyfit(x, y, 1)[0], np.corrcoef(x, y)[0, 1] ** 2
+    assert [run.statistics[name].value for name in names] == pytest.approx(expected, rel=1e-5)
+    assert list(run.per_prompt["edits.grow.scale"][:: len(TABLE)]) == ["1", "2", "4", "8"]
+    run = claim(settings, {"change log slope": {"above": 0}}, sweep=sweep)
+    assert "not positive has no logarithm" in run.row.reason
