@@ -12,8 +12,8 @@ a block's tensor is taken for a tuple:
 a missing final norm passes:
   file: models/anatomy.py
   tests: models/test_weights.py -k final_norm
-  old: _child(trunk, "final norm")) is None
-  new: _child(trunk, "final norm")) is False
+  old: child(trunk, "final norm")) is None
+  new: child(trunk, "final norm")) is False
 the logit cap is dropped:
   file: models/network.py
   tests: engine/tree/test_passes.py -k models_logits and gemma
@@ -27,7 +27,7 @@ missing weights are filled at random:
 
 # Tokens and batches
 the last token is read from the padding:
-  file: engine/tree/packing.py
+  file: engine/plain.py
   tests: engine/tree/test_passes.py -k lengths_1_3 and gpt2
   old: mask = np.arange(lengths.max()) < lengths[:, None]
   new: mask = np.arange(lengths.max())[::-1] < lengths[:, None]
@@ -61,13 +61,13 @@ the sliding window is ignored:
 the prefix cache grows when used:
   file: engine/tree/attention.py
   tests: engine/tree/test_edits.py -k a_b_a
-  old: key, value = torch.cat([kept[0], key], dim=2)
-  new: key, value = self.memory[module] = torch.cat([key, kept[0]], dim=2)
+  old: "            key, value = (\n"
+  new: "            key, value = self.memory[module] = tuple(\n"
 a tree is never checked against a plain forward:
   file: engine/tree/passes.py
   tests: engine/tree/test_passes.py -k goes_wrong
-  old: return agree(ends, expected, LONG)
-  new: return True
+  old: if agree(ends, own, LONG) else
+  new: if True else
 branches are never checked against hooks:
   {file: engine/tree/edits.py, tests: engine/test_layouts.py -k shared_keys, old: if not right, new: if False}
 half precision is checked in half precision:
@@ -78,7 +78,7 @@ half precision is checked in half precision:
 
 # Numbers and state
 NaN states pass:
-  file: engine/tree/passes.py
+  file: engine/cases.py
   tests: engine/tree/test_passes.py -k not_finite
   old: if states.mul(0).sum().isnan()
   new: if False
@@ -90,12 +90,12 @@ the checkpoint's dtype is kept:
 dropout stays on:
   {file: models/network.py, tests: engine/tree/test_passes.py -k bit_equal and gpt2, old: module.eval(), new: module.train()}
 an edit's hook is never removed:
-  file: engine/tree/cases.py
+  file: engine/cases.py
   tests: engine/tree/test_edits.py -k hooks_as_they_were
   old: stack.enter_context(network.watching(edit.block, edit.site, apply))
   new: network.watching(edit.block, edit.site, apply)
 an edit never lands:
-  file: engine/tree/cases.py
+  file: engine/cases.py
   tests: engine/tree/test_edits.py -k zero_vector
   old: flat.index_copy(0, chosen, changed).view(hidden.shape)
   new: hidden
@@ -172,7 +172,7 @@ an inconclusive precondition counts as met:
 other data pass a baseline:
   file: report/baseline.py
   tests: report/test_baseline.py
-  old: "if a.data_digest != b.data_digest:"
+  old: 'if changed(old, new, "data_digest"):'
   new: "if False:"
 a changed verdict passes:
   file: plugin/passing.py
@@ -194,8 +194,8 @@ the key leaves out the dtype:
 the key leaves out the parameters:
   file: run/measuring.py
   tests: run/test_runner.py
-  old: source, trial, params)
-  new: source, trial)
+  old: (attempt), trial, params)
+  new: (attempt), trial)
 the key leaves out the arguments:
   {file: engine/model.py, tests: models/test_weights.py -k remember, old: "self, args, kwargs)", new: self)}
 a damaged entry is an error:
@@ -210,3 +210,44 @@ processes compute one entry side by side:
   tests: test_store.py
   old: '"locks" / key'
   new: '"locks" / uuid.uuid4().hex'
+
+# The claim language
+padding is never checked against single prompts:
+  {file: engine/plain.py, tests: engine/tree/test_passes.py -k goes_wrong, old: "if len(batch) > 1:", new: "if False:"}
+a query is edited after its rotation:
+  file: models/head_inputs.py
+  tests: language/test_places.py -k stock_models and llama
+  old: "case (cos, sin):"
+  new: "case (cos, sin) if False:"
+a spared head is edited after all:
+  file: language/regions.py
+  tests: language/test_against_hooks.py -k gpt2
+  old: found &= ~each.covers(rows)
+  new: pass
+a path holds what it should pass through:
+  file: language/runs.py
+  tests: language/test_against_hooks.py -k effect_of_its_own and gpt2
+  old: self.ends.get(id(senders[0].through), [])
+  new: "[]"
+a frozen norm forgets to centre:
+  file: engine/readout.py
+  tests: language/test_against_hooks.py -k holding and gpt2
+  old: if centres else x
+  new: if False else x
+a variant takes another's tokens:
+  file: engine/variants.py
+  tests: language/test_against_hooks.py -k own_tokens
+  old: own = own[np.asarray(edit.positions)[rows.prompt[own], rows.position[own]]]
+  new: pass
+a basis is fitted on its test rows:
+  file: language/directions.py
+  tests: language/test_operations.py -k principal
+  old: x[fold.train] * _columns
+  new: x[-len(fold.train):] * _columns
+an audit ignores the direction that a claim requires:
+  file: run/auditing.py
+  tests: measures/test_effect.py -k direction
+  old: requirement, sense = own, claimed.senses[stem]
+  new: pass
+a ratio divides by what may be zero:
+  {file: stats/ratios.py, tests: measures/test_effect.py -k denominator, old: not low <= 0 <= high, new: "True"}

@@ -29,7 +29,8 @@ require:
 
 `claimtest new MEASURE` writes such a claim, and `claimtest list measures MEASURE` prints its entry
 below. An audit can vary any parameter, and can compare any statistic that has a value for "no
-effect". [Python](python.md#a-measure-of-your-own) shows how to add a measure."""
+effect". [The claim language](language.md) explains `score` and `effect`, which state most results,
+and [Python](python.md#a-measure-of-your-own) shows how to add a measure."""
 
 FINDINGS_SOURCE = """\
 The evidence is in [reports/recorded](../reports/recorded/evidence.md), at quick scale, and

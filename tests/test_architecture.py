@@ -8,8 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import by_hand
 import claimtest
 from claimtest.run.workspace import SHIPPED
+from planted import tiny_model
 
 PACKAGE = Path(claimtest.__file__).parent
 LEVELS = [
@@ -100,3 +102,22 @@ def test_without_the_studies_the_product_still_gives_a_verdict(new_workspace, tm
     listed = said("claimtest", "list")
     assert ("logit-lens" in listed, "path-alignment" in listed) == (True, False)
     assert "3 passed" in said("pytest", "claims", "-m", "tiny-gpt2")
+
+
+def test_the_manuals_new_metric_and_new_place_are_one_file_each(new_workspace, tmp_path_factory):
+    copy = tmp_path_factory.mktemp("copy")
+    shutil.copytree(PACKAGE, copy / "src/claimtest")
+    shutil.copytree(SHIPPED / "models", copy / "models")
+    page = (SHIPPED / "docs/architecture.md").read_text(encoding="utf-8")
+    for path, text in re.findall(r"```python\n# (\S+)\n(.*?)```", page, re.S):
+        (copy / "src/claimtest" / path).write_text(text)
+    script = """
+import claimtest
+edit = claimtest.PlaceEdit(layers=[3, 7], site="mlp-input", scale=2)
+print(*claimtest.effect("tiny-gpt2", ["1 2 3 4"], edit, "confidence").rows["after"])
+"""
+    alone = os.environ | {"PYTHONPATH": str(copy / "src")}
+    found = float(subprocess.check_output([sys.executable, "-c", script], env=alone, text=True))
+    doubled = [by_hand.on_output(by_hand.block(n).ln_2, lambda x, _: x.mul_(2)) for n in (3, 7)]
+    expected = by_hand.run(tiny_model().tokenizer("1 2 3 4")["input_ids"], doubled)[-1].max().exp()
+    assert abs(found - expected) < 1e-6

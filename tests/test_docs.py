@@ -21,7 +21,9 @@ def examples(*pages):
     return [block for text in texts for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)]
 
 
-@pytest.mark.parametrize("text", examples("README.md", "docs/claims.md"), ids=lambda t: t[11:40])
+@pytest.mark.parametrize(
+    "text", examples("README.md", "docs/claims.md", "docs/language.md"), ids=lambda t: t[11:40]
+)
 def test_each_claim_shown_runs_with_its_audits(text, tmp_path):
     if "words.csv" in text:  # The README shows just the lines that a user must change.
         text = f"statement: Mine.\nrequire: {{accuracy: {{above: 0.5}}}}\n{text}"

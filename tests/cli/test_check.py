@@ -141,6 +141,54 @@ def test_a_measure_makes_its_own_checks_against_the_model(claimtest, write, clai
     assert cause in said.err
 
 
+PAIRS = "prompt,corrupted,lead,competitor,who\na b c,a b c,x,y,b\na b d,a b e f,x,y,a\n"
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("{name: activation-patching, layers: 1, positions: all}", "rows.csv:3: the edited prompt"),
+        ("{name: effect, edits: {e: {heads: all, set: {from: corrupted}}}}", "do not line up"),
+        ("{name: effect, edits: {e: {neurons: L1N64, set: zero}}}", "8 blocks of 64 neurons"),
+        ("{name: effect, edits: {e: {layers: 1, set: zero, into: {heads: L9H0}}}}", "has no L9H0"),
+        ("{name: effect, edits: {e: {layers: 1, add: [1, 2]}}}", "has width 2"),
+        (
+            "{name: effect, edits: {e: {layers: 1, add: {label: who, toward: c}}}}",
+            'unknown who "c"',
+        ),
+        ("{name: effect, edits: {e: {layers: 1, scale: 2, positions: 3}}}", "do not fit a prompt"),
+        ("{name: score, metric: {name: loss, positions: {of: who}}}", "a token after the first"),
+        ("{name: score, metric: {name: attention, to: induction}}", "anything in `to`"),
+        ("{name: score, map: layers}\ngiven: {rank of L8: {below: 2}}", 'has no "L8"'),
+        ("{name: score}\naudits: [mine]", "within 0..7"),
+    ],
+)
+def test_what_a_run_would_refuse_before_its_first_pass_is_found(claimtest, write, keys, cause):
+    write(
+        f"statement: So.\ndata: rows.csv\nrequire: {{rows above 0: {{above: 0}}}}\nmeasure: {keys}",
+        PAIRS,
+    )
+    Path("audits").mkdir()
+    Path("audits/mine.yaml").write_text("question: So?\nvary: {metric.layers: 9}\nexpect: holds")
+    assert claimtest("check", "claims/mine.yaml").status == 0
+    said = claimtest("check", "claims/mine.yaml", "--model=tiny-gpt2")
+    assert (said.status, cause in said.err) == (1, True), said.err
+
+
+def test_any_folder_is_searched_for_claims_audits_and_cards(claimtest, write):
+    Path("drafts/deep").mkdir(parents=True)
+    for name, text in {
+        "deep/one.yaml": CLAIM.replace("rows.csv", "../../claims/rows.csv"),
+        "audit.yaml": "question: So?\nvary: {weights: untrained}\nexpect: halves",
+        "card.yaml": "checkpoint: some/name",
+        "other.yaml": "services: {}",
+    }.items():
+        Path("drafts", name).write_text(text)
+    assert "No mistakes in 3 files" in claimtest("check", "drafts", "--model=tiny-gpt2").out
+    Path("drafts/audit.yaml").write_text("question: So?\nvary: {weights: untrained}")
+    assert 'drafts/audit.yaml:1: missing key "expect"' in claimtest("check", "drafts").err
+
+
 def test_a_hub_checkpoint_is_fetched_without_its_weights(claimtest, write, monkeypatch):
     from types import SimpleNamespace
 

@@ -14,6 +14,7 @@ from claimtest.language import states
 from claimtest.language.experiments import Experiment
 from claimtest.language.outcomes import carry_out
 from claimtest.language.trial import Trial
+from planted import tiny_model
 
 FRAMES = ["Then {0} and {1} left so {1} waved to", "Once {0} saw that {1} had gone so {1} ran to"]
 CELLS = [
@@ -166,3 +167,13 @@ def test_lists_of_answers_of_any_length_are_summed(tiny, name):
     lists = {"lead": ["Ann", "Bob and", "Bob left so"], "competitor": ["Bob so", "Cy"]}
     edit = {"layers": 3, "site": "mlp", "positions": "last", "set": {"from": "corrupted"}}
     assert_equals_hooks(tiny, {"name": name}, [edit], cells=[each | lists for each in CELLS])
+
+
+def test_experiments_run_together_each_edit_their_own_tokens():
+    model = tiny_model().reading(table := Table.of("frames", CELLS))
+    edits = [{"layers": 2, "positions": at, "scale": 0.5} for at in ([1], [1, 3], "1..-1")]
+    together = [Experiment(metric="entropy", edits={"one": edit}) for edit in edits]
+    rows = [hooked.Row("tiny-gpt2", model.tokenizer, each) for each in CELLS]
+    for edit, found in zip(edits, carry_out(Trial(model, table), together)[0][0], strict=True):
+        expected = [hooked.metric_of({"name": "entropy"}, row, rows, edits=[edit]) for row in rows]
+        np.testing.assert_allclose(found.after, expected, atol=2e-5)

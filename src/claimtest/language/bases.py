@@ -7,8 +7,10 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from claimtest.language.parts import Part
-from claimtest.language.places import Place
+from claimtest.language.places import SiteName, as_written
+from claimtest.language.positions import Positions
 from claimtest.spec.fields import InputPath, Text
+from claimtest.spec.layers import Layers
 
 Drawn = Literal["random", "shuffled"]
 
@@ -23,6 +25,14 @@ def _as_rows(value: object) -> object:
     if value is not None and (rows.ndim > 2 or not rows.any(axis=1).all()):
         raise ValueError("expected a list of numbers that are not all 0, or several as long")
     return None if value is None else rows.tolist()
+
+
+class Elsewhere(Part):
+    """Each key that is left out stays as it is where the basis is used."""
+
+    layers: Layers | None = None
+    site: SiteName | None = None
+    positions: Positions | None = None
 
 
 class Basis(Part):
@@ -42,7 +52,7 @@ class Basis(Part):
     """How it is fitted on the training rows. `pca` needs no classes."""
     components: Annotated[int, Field(ge=1)] = 1
     """For `pca`: how many."""
-    fit_at: Place | None = None
+    fit_at: Annotated[Elsewhere | None, BeforeValidator(as_written)] = None
     """Another layer, site or positions to fit at than those where it is used."""
 
     _drawn: tuple[Drawn, int] | None = None

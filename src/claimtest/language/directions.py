@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimtest.errors import DataError, ModelError, Undecidable, shown
-from claimtest.language.bases import Basis
+from claimtest.language.bases import Basis, Elsewhere
 from claimtest.language.controls import shuffled_rows
 from claimtest.language.places import Place
 from claimtest.language.positions import in_prompts
@@ -114,15 +114,13 @@ def _given(stage: Stage, basis: Basis, place: Place, span: bool) -> Array:
 
 def _states(stage: Stage, basis: Basis, place: Place) -> Callable[[Region], Array]:
     """Each row's state to fit on, for a region: (rows, width)."""
-    model, at = stage.model, basis.fit_at or Place()
+    model, at = stage.model, basis.fit_at or Elsewhere()
     # The mean over a whole prompt would be mostly its first token's state.
     positions = "last" if place.positions == "all" else place.positions
-    positions = at.positions if "positions" in at.model_fields_set else positions
+    positions = positions if at.positions is None else at.positions
     places = in_prompts(positions, model, stage.data, stage.prompts)
-    site = at.at if at.model_fields_set & {"site", "heads", "neurons"} else None
-    layers = None
-    if at.layers is not None or at.listed or site == "embedding":
-        layers = sorted({each.block for each in at.units(model)})
+    site, layers = at.site, None if at.layers is None else model.layers(at.layers)
+    layers = [0] if site == "embedding" else layers
     if layers and len(layers) > 1:
         raise ModelError(f'"fit_at" names {len(layers)} layers; a vector is fitted at one')
 

@@ -8,7 +8,7 @@ from claimtest.engine.model import Model
 from claimtest.errors import ModelError
 from claimtest.language.bases import Basis, BasisLike
 from claimtest.language.parts import Part, one_message
-from claimtest.language.places import Place, Unit
+from claimtest.language.places import Place, Unit, as_written
 from claimtest.language.positions import Positions
 from claimtest.models.sites.heads import INPUTS
 from claimtest.spec.fields import Number, Text
@@ -37,10 +37,6 @@ class Source(Part):
 class Everywhere(Place):
     positions: Positions = "all"
     """The tokens: `all`, `last`, numbers, a range such as `1..-1`, or `{of: COLUMN}`."""
-
-
-def _everywhere(place: object) -> object:
-    return place.model_dump(exclude_unset=True) if type(place) is Place else place
 
 
 class PlaceEdit(Everywhere):
@@ -74,7 +70,7 @@ class PlaceEdit(Everywhere):
     def _plain_places(cls, settings: object) -> object:
         if not isinstance(settings, dict):
             return settings
-        return {k: _everywhere(v) if k in ("into", "through") else v for k, v in settings.items()}
+        return {k: as_written(v) if k in ("into", "through") else v for k, v in settings.items()}
 
     @model_validator(mode="after")
     def _one_operation(self) -> Self:

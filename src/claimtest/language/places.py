@@ -64,6 +64,9 @@ def _a_site(name: str) -> str:
     return name
 
 
+SiteName = Annotated[str, AfterValidator(_a_site)]
+
+
 def _by_unit(value: object) -> object:
     names = [value] if isinstance(value, str | int) else value
     return dict.fromkeys(map(str, names), "all") if isinstance(names, list) else value
@@ -72,12 +75,17 @@ def _by_unit(value: object) -> object:
 Heads = Annotated[Literal["all"] | list[str], _units_named("heads")]
 
 
+def as_written(place: object) -> object:
+    """A plain `Place` from Python, for a key whose places have other defaults."""
+    return place.model_dump(exclude_unset=True) if type(place) is Place else place
+
+
 class Place(Part):
     """Some heads, neurons or layers, at some tokens."""
 
     layers: Layers | None = None
     """The blocks; by default, all. With `heads: all` or `neurons: all`, only those blocks'."""
-    site: Annotated[str, AfterValidator(_a_site)] = "block"
+    site: SiteName = "block"
     """`block`, `attention`, `mlp` or `embedding`. With `heads`: `query`, `key` or `value`."""
     heads: Heads = []
     """Attention heads, as `L9H6`: head 6 of block 9, both counted from 0. Or `all`."""

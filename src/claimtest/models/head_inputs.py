@@ -22,6 +22,8 @@ from claimtest.models.sites.heads import INPUTS
 
 EAGER = "claimtest_eager"
 """The model's own eager attention, with its inputs open to watchers."""
+TREE = "claimtest_tree"
+"""Attention over a prefix tree, whose inputs are open too."""
 
 
 @dataclass

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from claimtest.errors import ModelError, unknown
 from claimtest.models.anatomy import dissect
-from claimtest.models.head_inputs import EAGER
+from claimtest.models.head_inputs import EAGER, TREE
 from claimtest.models.hooks import Watcher, first_input, setting, standing_in
 from claimtest.models.precision import HALF, agree, forbid_shortcuts, in_float32
 from claimtest.models.sites.base import SITES, Joint
@@ -128,8 +128,8 @@ class Network:
         """The model's own logits: (prompts, tokens, vocabulary)."""
         tensors = {name: torch.as_tensor(each, device=self.device) for name, each in inputs.items()}
         kind = self.config._attn_implementation
-        if "position_ids" not in inputs and any(s in _INSIDE_ATTENTION for _, s in self.watched):
-            kind = EAGER  # A tree, which gives the positions, has its own way in.
+        if any(site in _INSIDE_ATTENTION for _, site in self.watched) and kind != TREE:
+            kind = EAGER
         with self._exactly(), setting(self.config, "_attn_implementation", kind):
             return self.module(**tensors, use_cache=False).logits
 

@@ -23,8 +23,12 @@ def words_of(table: Table) -> tuple[str, ...]:
     """The words worth a token each: the table's answers, then the rest, commonest first."""
     gap = " " if table.answer_space else ""
     answers = [gap + word for name in ANSWERS if name in table for word in _answers(table, name)]
-    counts = Counter(re.findall(r" ?[^\W\d_]+", "\n".join(map(_spoken, table["prompt"]))))
-    return tuple(dict.fromkeys([*answers, *(word for word, _ in counts.most_common(50_000))]))
+    # Other prompts of a row, such as a corrupted one, must keep in step with its own.
+    others = [cell for name in table.columns if name != "prompt" for cell in table[name]]
+    texts = map(_spoken, table["prompt"]), (cell for cell in others if cell.count(" ") > 1)
+    counts = [Counter(re.findall(r" ?[^\W\d_]+", "\n".join(each))) for each in texts]
+    common = (word for each in counts for word, _ in each.most_common(50_000))
+    return tuple(dict.fromkeys([*answers, *common]))
 
 
 def _answers(table: Table, column: str) -> list[str]:

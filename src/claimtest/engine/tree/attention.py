@@ -14,10 +14,8 @@ from torch import Tensor, nn
 from transformers import AttentionInterface
 
 from claimtest.engine.tree.packing import Tree, tile
-from claimtest.models.head_inputs import attend, for_each_head, tapped
+from claimtest.models.head_inputs import TREE, attend, for_each_head, tapped
 from claimtest.models.hooks import setting
-
-NAME = "claimtest_tree"
 
 Memory = dict[nn.Module, tuple[Tensor, Tensor]]
 """Each attention module's keys and values: (1, heads, nodes, head width)."""
@@ -83,7 +81,7 @@ def _attend(
     return _current.get()(module, query, key, value, **options), None
 
 
-AttentionInterface.register(NAME, _attend)
+AttentionInterface.register(TREE, _attend)
 
 
 @contextmanager
@@ -92,7 +90,7 @@ def attending_over(tree: Tree, config: Any, memory: Memory | None) -> Iterator[T
     attention = TreeAttention(tree, config._attn_implementation, memory)
     token = _current.set(attention)
     try:
-        with setting(config, "_attn_implementation", NAME):
+        with setting(config, "_attn_implementation", TREE):
             yield attention
     finally:
         _current.reset(token)

@@ -10,8 +10,8 @@ from claimtest.cli import main
 from claimtest.report.files import read_evidence
 from planted import plain_forward, tiny_model
 
-PAGE = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
-*EXAMPLES, CONFTEST = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+*EXAMPLES, SHORT, LONG = re.findall(r"```python\n(.*?)```", PAGE, re.S)
 PROMPTS = ["One two", "One two three"]
 CLAIM = {
     "statement": "A claim.",
@@ -78,14 +78,19 @@ def test_a_claim_that_cannot_run_raises(new_workspace, change, cause):
         claimtest.run_claim(CLAIM | change, tiny_model())
 
 
-def test_the_manuals_measure_is_seen_by_the_commands_and_is_right(new_workspace, capsys):
-    Path("conftest.py").write_text(CONFTEST)
+@pytest.mark.parametrize(
+    ("text", "name"), [(SHORT, "norm_growth"), (LONG, "growth")], ids=["short", "long"]
+)
+def test_the_manuals_measure_is_seen_by_the_commands_and_is_right(
+    new_workspace, capsys, text, name
+):
+    Path("conftest.py").write_text(text)
     assert [main(words.split()) for words in ("new norm-growth", "check", "schema")] == [0, 0, 0]
     assert '"const": "norm-growth"' in capsys.readouterr().out
     Path("claims/norm-growth.csv").write_text("prompt\n1 2 3\n")
     norms = np.linalg.norm(plain("1 2 3")[0][-1], axis=-1)
     found = claimtest.run_claim("claims/norm-growth.yaml", tiny_model())
-    assert found.statistics["growth"].value == pytest.approx(np.log(norms[6] / norms[2]), abs=1e-5)
+    assert found.statistics[name].value == pytest.approx(np.log(norms[6] / norms[2]), abs=1e-5)
 
 
 COUNTING = """
