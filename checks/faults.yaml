@@ -39,8 +39,8 @@ a chat template doubles the BOS:
 an answer that merges with its prompt passes:
   file: models/tokens.py
   tests: models/test_tokens.py
-  old: "ids[: len(prompt)] != prompt or len(ids) == len(prompt)"
-  new: "False"
+  old: "elif whole[: len(prompt)] == prompt:"
+  new: "elif True:"
 a chat template reads the clock:
   file: models/chat.py
   tests: models/test_tokens.py

@@ -9,6 +9,7 @@ from claimtest.data import kinds
 from claimtest.data.source import DataSource
 from claimtest.language.metrics.base import name_of
 from claimtest.measures.base import MEASURES, Measure
+from claimtest.measures.plans import OfAnyMetric
 from claimtest.spec.claim import Claim, Override, Settings, Sweep, spell_out_data
 from claimtest.spec.fields import Scale
 
@@ -21,9 +22,6 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Settings:
     result = dict(base)
     for key, value in changes.items():
         old = result.get(key)
-        if key == "metric" and isinstance(value, Mapping):
-            old = {"name": old} if isinstance(old, str) else old
-            old = old if name_of(value) in (None, name_of(old)) else None
         inner = isinstance(value, Mapping) and isinstance(old, Mapping) and key not in WHOLE
         result[key] = merged(old, value) if inner else value  # type: ignore[arg-type]
     return result
@@ -77,7 +75,15 @@ class Setup:
         return kinds.source_of(self.data)
 
     def with_parameters(self, changes: Mapping[str, Any]) -> Self:
-        return replace(self, settings=merged(self.settings, nested(changes)))
+        settings, changes = self.settings, nested(changes)
+        measure = MEASURES.get(str(settings.get("name")))
+        if measure and issubclass(measure.params, OfAnyMetric) and "metric" in changes:
+            # A metric's settings are merged only into the same metric.
+            old = settings.get("metric", measure.params.model_fields["metric"].default)
+            same = name_of(changes["metric"]) in (None, name_of(old))
+            spelled = old if isinstance(old, dict) else {"name": old}
+            settings = {**settings, "metric": spelled if same else None}
+        return replace(self, settings=merged(settings, changes))
 
     def with_data(self, changes: Mapping[str, Any]) -> Self:
         """Another set, or another kind of source, replaces the data. All else changes options."""
