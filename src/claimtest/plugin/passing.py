@@ -28,7 +28,7 @@ def outcome(row: Row, on_random: str, recorded: Row | None, moves: list[str]) ->
 
 def _objection(row: Row, on_random: str, said: str) -> str | None:
     if not row.random_weights:
-        return None if row.verdict in ("supported", "survived", "moot") else said
+        return None if row.verdict in ("supported", "survived", "reported", "moot") else said
     if row.audit or on_random == "any" or (row.verdict == "supported") == (on_random == "present"):
         return None
     return f"on random weights the effect should be {on_random}, but the claim is {said}"

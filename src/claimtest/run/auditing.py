@@ -35,6 +35,8 @@ def run_audit(bench: Bench, audit: Audit, claimed: Result) -> Answer:
     """`claimed` is the claim's own result."""
     claim, setup = bench.file.claim, bench.setup.varied(audit.vary)
     rounding = ROUNDING[bench.runtime.dtype]
+    if audit.expect == "reports":
+        return Answer("reported", "", bench.measure(setup))
     if audit.expect == "holds":
         variant, required = bench.measure(setup), derived.spelled_out(claim.require, claim.sweep)
         finding = judge(variant.statistics, required, rounding=rounding)

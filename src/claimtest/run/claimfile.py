@@ -240,7 +240,9 @@ class _Checker:
             causes.append("changes nothing in this claim")
         nones, required = self.nones(), _mapping(self.raw.get("require"))
         effect = audit.statistic or derived.effect_of(required, measure, nones)
-        if audit.expect != "holds" and nones.get(effect or "") is None:
+        if (audit.expect in ("halves", "outranks") or audit.statistic) and nones.get(
+            effect or ""
+        ) is None:
             effects = [name for name, none in nones.items() if none is not None]
             if audit.statistic:
                 causes.append(f"compares an {unknown('effect', effect, effects)}")

@@ -9,7 +9,7 @@ from claimtest.spec.fields import Draws, Number, Strict, Text
 
 SIGNIFICANCE = 0.05
 
-Expectation = Literal["holds", "halves", "outranks"]
+Expectation = Literal["holds", "halves", "outranks", "reports"]
 
 
 class Audit(Strict):
@@ -21,7 +21,7 @@ class Audit(Strict):
     vary: Annotated[Settings, Field(min_length=1)]
     """`weights: untrained`, `data`, or any parameters of the measure."""
     expect: Expectation
-    """What must happen for the claim to survive."""
+    """What must happen for the claim to survive. `reports` only shows the variant."""
     share: Annotated[Number, Field(gt=0, le=1)] = 0.5
     """For `halves`: the variant must keep less than this share of the effect."""
     draws: Draws = 50
@@ -31,7 +31,11 @@ class Audit(Strict):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        uses = {"share": ["halves"], "draws": ["outranks"], "statistic": ["halves", "outranks"]}
+        uses = {
+            "share": ["halves"],
+            "draws": ["outranks"],
+            "statistic": ["halves", "outranks", "reports"],
+        }
         for key, expectations in uses.items():
             if key in self.model_fields_set and self.expect not in expectations:
                 raise ValueError(f'"{key}" has no effect with "expect: {self.expect}"')

@@ -10,7 +10,7 @@ from claimtest.spec.figures import Figure
 from claimtest.spec.requirement import Requirement
 
 ClaimVerdict = Literal["supported", "refuted", "inconclusive", "error"]
-AuditVerdict = Literal["survived", "failed", "undecided", "moot", "error"]
+AuditVerdict = Literal["survived", "failed", "undecided", "reported", "moot", "error"]
 Verdict = ClaimVerdict | AuditVerdict
 Standing = Literal["replication", "reconstruction", "extension"]
 Layout = Literal["tree", "padded", "single"]

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 Unit = Literal["groups", "seeds", "splits", "draws", "exact"]
+Learning = Literal["rises", "varies"]
 
 NOISE = 1e-6
 """Groups that differ by less than this, in a value of size 1, differ only by float32's rounding."""
@@ -37,6 +38,8 @@ class Estimate:
     """The value with what was fitted fitted again. Estimates are paired on their order."""
     fitted_on: int | None = None
     """How many groups that fit had."""
+    learning: Learning | None = None
+    """How it changes with the amount of training data, which limits what an early look decides."""
     room: tuple[float, float] | None = None
     """How far down and up its bounded parts could move it, if every group were at a limit."""
 

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from claimtest.stats.estimates import Array, Estimate
+from claimtest.stats.estimates import Array, Estimate, Learning
 from claimtest.stats.folds import Fold, codes_of
 
 REFITS = 10
@@ -23,6 +23,8 @@ class Halves:
     """For each refit, the folds with half of their training groups, and the same test rows."""
     fitted_on: int
     """The fewest groups that a whole fit had."""
+    learning: Learning | None = "varies"
+    """As in `Estimate`, for all that it widens."""
 
     @classmethod
     def of(
@@ -50,7 +52,9 @@ class Halves:
             values = np.array([refit[name] for refit in refits], np.float64)
             with np.errstate(invalid="ignore"):
                 moved = estimate.value + values - values.mean()
-            return replace(estimate, refits=moved.tolist(), fitted_on=self.fitted_on)
+            return replace(
+                estimate, refits=moved.tolist(), fitted_on=self.fitted_on, learning=self.learning
+            )
 
         return {name: widened(name, estimate) for name, estimate in statistics.items()}
 

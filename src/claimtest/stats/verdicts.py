@@ -8,6 +8,7 @@ from claimtest.spec.evidence import ClaimVerdict, Statistic
 from claimtest.spec.requirement import Requirement
 from claimtest.stats.estimates import Estimate
 from claimtest.stats.intervals import FEWEST, confidence, interval, reach_of_fit, too_few
+from claimtest.stats.looks import ALPHA
 
 # How far rounding alone, as from another batch shape, can move a statistic of size 1.
 ROUNDING = {"float64": 1e-12, "float32": 1e-6, "float16": 1e-3, "bfloat16": 1e-2}
@@ -19,6 +20,10 @@ _PRECEDENCE: tuple[ClaimVerdict, ...] = ("error", "refuted", "inconclusive", "su
 class Finding:
     verdict: ClaimVerdict
     reason: str
+    level: float = 1 - ALPHA
+    """The confidence of the intervals that the reason gives."""
+    needed: tuple[int, int, str] | None = None
+    """If more data would settle it: how many there are, about how many it takes, and of what."""
 
 
 def judge(
@@ -26,6 +31,8 @@ def judge(
     requirements: Mapping[str, Requirement],
     *,
     rounding: float = ROUNDING["float32"],
+    alpha: float = ALPHA,
+    early: bool = False,
 ) -> Finding:
     """Supported if every requirement is met, refuted if any one is clearly not."""
     level = confidence(len(requirements))
