@@ -29,4 +29,3 @@ training:
 takes: [conductor]
 windows:
   scaffold: 5..7
-scale: quick

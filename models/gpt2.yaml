@@ -1,3 +1,2 @@
 checkpoint: openai-community/gpt2
 revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
-scale: quick

@@ -3,13 +3,14 @@
 import json
 import os
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from filelock import FileLock
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
@@ -18,8 +19,12 @@ from claimtest.digests import digest
 from claimtest.errors import ClaimtestError
 
 T = TypeVar("T")
+Array = NDArray[Any]
+
+PACK_BYTES = 2**24
 
 _OUTLINE, _CHECKSUM = "outline", "checksum"
+_NO_PACKS = {"ids": np.empty(0, np.uint64), "pack": np.empty(0, np.intp), "names": []}
 
 
 @contextmanager
@@ -58,13 +63,57 @@ class Store:
     ) -> T:
         """The entry under `key`, if it is `current`. Of several processes, one computes it."""
         if (found := self.read(key)) is None or not current(found):
-            with self._writing():
-                lock = FileLock(self.folder / "locks" / key)
-                held = lock.acquire()
-            with held:
+            with self._locked(key):
                 if (found := self.read(key)) is None or not current(found):
                     found = self.write(key, compute())
         return found
+
+    def remember_each(
+        self, key: str, items: Sequence[str], compute: Callable[[Array], Array]
+    ) -> Array:
+        """A row for each item, which is a digest. `compute` gets the places of those not stored.
+
+        Rows are stored in packs, and the entry under `key` says which pack has each item.
+        """
+        ids = np.array([int(item[:16], 16) for item in items], np.uint64)
+        distinct, first, inverse = np.unique(ids, return_index=True, return_inverse=True)
+        rows = self._rows(key, distinct)
+        if len(rows) < len(distinct):
+            with self._locked(digest(key, distinct)):
+                rows = self._rows(key, distinct)
+                new = np.sort(first[~np.isin(distinct, np.array([*rows], np.uint64))])
+                rows |= self._add_rows(key, ids[new], compute(new)) if len(new) else {}
+        return np.array([rows[each] for each in distinct[inverse].tolist()])
+
+    def _rows(self, key: str, ids: Array) -> dict[int, Array]:
+        index, found = self.read(key) or _NO_PACKS, dict[int, Array]()
+        for number in np.unique(index["pack"][np.isin(index["ids"], ids)]):
+            # A pack that was pruned or damaged is just missing.
+            if (pack := self.read(index["names"][number])) is not None:
+                wanted = np.isin(pack["ids"], ids)
+                found |= zip(pack["ids"][wanted].tolist(), pack["rows"][wanted], strict=True)
+        return found
+
+    def _add_rows(self, key: str, ids: Array, rows: Array) -> dict[int, Array]:
+        packs = np.arange(len(ids)) * rows[0].nbytes // PACK_BYTES
+        packs, names = np.unique(packs, return_inverse=True)[1], []
+        for own in np.split(np.arange(len(ids)), np.flatnonzero(np.diff(packs)) + 1):
+            names.append(digest(key, "pack", ids[own]))
+            self.write(names[-1], {"ids": ids[own], "rows": rows[own]})
+        with self._locked(key):
+            index = self.read(key) or _NO_PACKS
+            kept = ~np.isin(index["ids"], ids)
+            joined = {
+                "ids": np.concatenate([index["ids"][kept], ids]),
+                "pack": np.concatenate([index["pack"][kept], packs + len(index["names"])]),
+                "names": [*index["names"], *names],
+            }
+            self.write(key, joined)
+        return dict(zip(ids.tolist(), rows, strict=True))
+
+    def _locked(self, key: str) -> AbstractContextManager[object]:
+        with self._writing():
+            return FileLock(self.folder / "locks" / key).acquire()
 
     def read(self, key: str) -> Any:
         """The entry under `key`, or None if it is missing or damaged."""

@@ -10,6 +10,7 @@ from claimtest.language.parts import validated
 from claimtest.measures.base import MEASURES, Trial
 from claimtest.run.measuring import run_measure
 from claimtest.spec.evidence import Statistic
+from claimtest.spec.fields import fixed
 from claimtest.stats.estimates import Array, Estimate
 from claimtest.stats.intervals import interval
 from claimtest.stats.verdicts import describe
@@ -66,7 +67,9 @@ def _measured(
     model, params = as_model(given), validated(MEASURES[name].params, settings)
     table = table_for(model, data)
     # Inside a measure, a random model's tokenizer already knows the words.
-    trial = Trial(model if model.words else model.reading(table), table, model.card.scale, seed)
+    trial = Trial(
+        model if model.words else model.reading(table), table, fixed(model.card.scale), seed
+    )
     found = run_measure(MEASURES[name], trial, params)
     reasons = [each.undefined for each in found.statistics.values()]
     return Measured(

@@ -12,7 +12,9 @@ from claimtest.data.table import Table
 from claimtest.registry import Registry
 from claimtest.spec.fields import Scale, Strict
 
-Count = Annotated[int, Field(ge=1, le=100_000)]
+MOST_DRAWN = 100_000
+
+Count = Annotated[int, Field(ge=1, le=MOST_DRAWN)]
 """How many rows a source draws."""
 
 
@@ -36,6 +38,11 @@ class DataSource(Strict):
     """`true` starts each prompt with the BOS token, where the tokenizer does not."""
     answer_space: bool | None = None
     """`false` joins answers to the prompt with no space, as "17" and "45" are in a year."""
+
+    @property
+    def sampled(self) -> bool:
+        """Whether a run may read only some of its groups."""
+        return True
 
     @abstractmethod
     def load(self, request: Request) -> Table: ...

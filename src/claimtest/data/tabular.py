@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -31,6 +31,12 @@ class Tabular(DataSource):
     """The column of `train` and `test`. By default, `split`."""
     chat: ChatSetting = False
     """Whether prompts go inside the model's chat template; or its `system` prompt and `options`."""
+    sample: Literal["all", "auto"] = "all"
+    """`auto` lets `--scale=auto` read only as many of the groups as it takes to decide."""
+
+    @property
+    def sampled(self) -> bool:
+        return self.sample == "auto"
 
     @abstractmethod
     def records(self, prompt_names: Collection[str], request: Request) -> Records:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationError, model_validator
 from pydantic_core import InitErrorDetails
@@ -46,6 +46,8 @@ class Templates(Tabular):
     """Each is a prompt, or a mapping of `prompt` and other columns. They are taken in turn."""
     slots: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
     """The words of each slot, or mappings of words that are drawn together."""
+    sample: Literal["all", "auto"] = "auto"
+    """`all` has `--scale=auto` read every row that is drawn at quick scale, in one look."""
     groups: Count | None = None
     """How many prompts, if there are so many. By default 16, 128 or 1,024, by scale."""
     seed: Annotated[int, Field(ge=0)] = 0

@@ -33,7 +33,7 @@ from claimtest.models.runtime import Runtime
 from claimtest.models.sites.base import SITES
 from claimtest.models.weights import Shape, Weights
 from claimtest.spec.card import Card
-from claimtest.spec.fields import Scale
+from claimtest.spec.fields import RunScale, fixed
 from claimtest.spec.layers import Layers, Site, resolve_layers
 from claimtest.spec.tokens import Indices, Tokens
 
@@ -123,12 +123,28 @@ class Model:
         be a module's own function: what a closure holds would not be in the key. The card's
         windows are not in it either, so pass layers as numbers.
         """
+        if (key := self._key(compute, args, kwargs)) is None:
+            return compute(self, *args, **kwargs)
+        return self.runtime.store.remember(key, lambda: compute(self, *args, **kwargs))
+
+    def remember_each(
+        self, compute: Callable[..., NDArray[Any]], items: Sequence[Any], *args: Any
+    ) -> NDArray[Any]:
+        """As `remember`, for a `compute(self, items, ...)` that has a row for each item.
+
+        It is given only the items that the store lacks.
+        """
+        if (key := self._key(compute, args)) is None or not len(items):
+            return compute(self, items, *args)
+        return self.runtime.store.remember_each(
+            key, [*map(digest, items)], lambda new: compute(self, [items[at] for at in new], *args)
+        )
+
+    def _key(self, compute: Callable[..., Any], *arguments: object) -> str | None:
         if compute.__closure__:
             raise TypeError(f"{compute.__qualname__} is a closure; pass its values as arguments")
-        if (source := source_digest(compute)) is None:
-            return compute(self, *args, **kwargs)
-        key = digest(source, self, args, kwargs)
-        return self.runtime.store.remember(key, lambda: compute(self, *args, **kwargs))
+        source = source_digest(compute)
+        return source and digest(source, self, *arguments)
 
     def encode(self, table: Table) -> list[list[int]]:
         return tokenizing.encode_prompts(self.tokenizer, as_table(table), self.shape.context)
@@ -173,7 +189,7 @@ class Model:
 
         With `normed_last` the last one has passed the final norm, as in `hidden_states`.
         """
-        states = self.remember(_last_token_states, prompts)
+        states = self.remember_each(_last_token_states, prompts)
         return np.delete(states, -2, axis=1) if normed_last else states[:, :-1]
 
     def read(self, data: object, place: Readable) -> NDArray[Any]:
@@ -210,7 +226,7 @@ class Model:
         return intervene(self.network, prompts, made, numbered(read, self.layers, len(prompts)))
 
 
-def request(scale: Scale, models: Sequence[Model]) -> Request:
+def request(scale: RunScale, models: Sequence[Model]) -> Request:
     """What a data set needs to know, to pick answer words that suit all of `models`."""
 
     def single(chat: Chat, words: Sequence[str]) -> list[str]:
@@ -221,7 +237,7 @@ def request(scale: Scale, models: Sequence[Model]) -> Request:
     def ordinary() -> list[int]:
         return reduce(np.intersect1d, (each.remember(_ordinary) for each in models)).tolist()
 
-    return Request(scale, partial(single, False), partial(single, "if-available"), ordinary)
+    return Request(fixed(scale), partial(single, False), partial(single, "if-available"), ordinary)
 
 
 def _ordinary(model: Model) -> Indices:

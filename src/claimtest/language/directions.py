@@ -126,7 +126,9 @@ def _states(stage: Stage, basis: Basis, place: Place) -> Callable[[Region], Arra
 
     def states(region: Region) -> Array:
         own, blocks = site or region.site, layers or stage.blocks[region.site]
-        read = partial(model.remember, averaged, stage.prompts, places, own, blocks)
+        read = partial(
+            model.remember_each, averaged, [*zip(stage.prompts, places, strict=True)], own, blocks
+        )
         found = stage.once(("states", repr(positions), own, *blocks), read)
         return found[:, 0 if layers else blocks.index(region.block)]
 

@@ -116,6 +116,11 @@ class PlaceEdit(Everywhere):
         """Whether it depends on the training rows."""
         return bool(self.mean_of) or any(basis.fitted for basis in self.bases)
 
+    @property
+    def rowwise(self) -> bool:
+        """Whether what it does to a row depends on that row alone."""
+        return not self.fitted and self.set != "resample" and self.noise is None
+
     def pool(self, model: Model) -> list[Unit]:
         """Only units before a receiver have a path to it."""
         return self.upstream(model, super().pool(model))

@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from claimtest.code_digests import source_digest
+from claimtest.digests import digest
 from claimtest.engine.requests import Edit
 from claimtest.language.edits import PlaceEdit
 from claimtest.language.experiments import Experiment, Outcome
@@ -16,6 +18,7 @@ from claimtest.language.runs import Performance, Run
 from claimtest.language.stage import Scene, Stage
 from claimtest.language.states import in_parts, width_of
 from claimtest.language.trial import Trial
+from claimtest.spec.layers import WINDOWS
 from claimtest.stats.estimates import Array
 from claimtest.stats.refits import Halves
 
@@ -140,18 +143,35 @@ class _Book:
         return partial(sitting.value, sitting.runs[same][0], units)
 
     def run(self) -> None:
-        stage, planned = self.stage, []
-        for sitting in self.sittings.values():
-            runs = [run for _, run in sitting.runs.values()]
-            tokens = [len(stage.prompts[row]) for row in stage.rows]
-            parts = in_parts(tokens, _numbers_kept(stage, runs))
-            own = [
-                Performance(Scene(stage, stage.rows[part]), sitting.metric, runs) for part in parts
-            ]
-            planned.append(own)
-        for sitting, own in zip(self.sittings.values(), planned, strict=True):
-            sitting.scores = np.concatenate([each.scores() for each in own], axis=1)
+        # Every mistake is found before the first pass.
+        stage, sittings = self.stage, self.sittings.values()
+        for sitting, own in [(each, _performances(stage, each, stage.rows)) for each in sittings]:
+            sitting.scores = _scores(stage, sitting, own).swapaxes(0, 1)
             stage.notes.update(dict.fromkeys(note for each in own for note in each.scorer.notes))
+
+
+def _performances(stage: Stage, sitting: _Sitting, rows: Array) -> list[Performance]:
+    runs = [run for _, run in sitting.runs.values()]
+    parts = in_parts([len(stage.prompts[row]) for row in rows], _numbers_kept(stage, runs))
+    return [Performance(Scene(stage, rows[part]), sitting.metric, runs) for part in parts]
+
+
+def _scores(stage: Stage, sitting: _Sitting, of_every_row: list[Performance]) -> Array:
+    """(rows, runs, units). Unless a row's depend on the other rows, they are stored by row."""
+
+    def compute(places: Array) -> Array:
+        whole = len(places) == len(stage.rows)
+        own = of_every_row if whole else _performances(stage, sitting, stage.rows[places])
+        return np.concatenate([each.scores() for each in own], axis=1).swapaxes(0, 1)
+
+    runs, metric, model = [run for _, run in sitting.runs.values()], sitting.metric, stage.model
+    edits = (edit for run in runs for edit in (*run.edits.values(), *run.background.values()))
+    if any(basis.fitted for basis in metric.bases) or not all(edit.rowwise for edit in edits):
+        return compute(stage.rows)
+    settings = metric, runs, stage.trial.seed, model.card.windows, WINDOWS
+    key = digest(source_digest(carry_out), model, settings)
+    rows = [stage.data.take([row]).fingerprint for row in stage.rows]
+    return model.runtime.store.remember_each(key, rows, compute)
 
 
 def _numbers_kept(stage: Stage, runs: Sequence[Run]) -> int:

@@ -108,7 +108,8 @@ class Stage(Remembering):
         ):
             return NO_HALVES
         if not (classed := [self.chosen(basis) for basis in fitted if basis.has_classes]):
-            return halves_of(self.trial, self.folds)
+            # A mean stands for the same thing however many rows it is over.
+            return replace(halves_of(self.trial, self.folds), learning="varies" if fitted else None)
         # A difference of means is known only as well as its smaller side.
         sides = [
             f.train[each[f.train] == side]

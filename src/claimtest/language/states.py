@@ -14,6 +14,9 @@ from claimtest.spec.layers import Site
 from claimtest.spec.tokens import Indices
 from claimtest.stats.estimates import Array
 
+Placed = tuple[list[int], list[int]]
+"""A prompt's tokens, and the positions that are read."""
+
 BYTES_AT_ONCE = 2**29
 """How much of the states that are copied, held or averaged is in memory at a time."""
 
@@ -38,10 +41,9 @@ def by_part(
         yield rows, model.capture([prompts[row] for row in rows], read)
 
 
-def averaged(
-    model: Model, prompts: list[list[int]], places: list[list[int]], site: Site, blocks: list[int]
-) -> Array:
+def averaged(model: Model, placed: Sequence[Placed], site: Site, blocks: list[int]) -> Array:
     """Each row's mean state over its places: (rows, blocks, width)."""
+    prompts, places = map(list, zip(*placed, strict=True))
     means = []
     for rows, states in by_part(model, prompts, places, site, blocks):
         counts = np.array([len(places[row]) for row in rows])
@@ -63,9 +65,10 @@ def named_units(place: Place, model: Model) -> list[Unit]:
 def states_of(model: Model, data: Table, place: Place) -> Array:
     prompts, units = model.encode(data), named_units(place, model)
     places = in_prompts(place.positions, model, data, prompts)
+    placed = [*zip(prompts, places, strict=True)]
     if is_single(place.positions):
-        return model.remember(_of_units, prompts, places, units)
-    return by_row(_of_units(model, prompts, places, units), places)
+        return model.remember_each(_of_units, placed, units)
+    return by_row(_of_units(model, placed, units), places)
 
 
 def by_row(states: Array, places: list[list[int]]) -> Array:
@@ -76,9 +79,8 @@ def by_row(states: Array, places: list[list[int]]) -> Array:
     return padded
 
 
-def _of_units(
-    model: Model, prompts: list[list[int]], places: list[list[int]], units: list[Unit]
-) -> Array:
+def _of_units(model: Model, placed: Sequence[Placed], units: list[Unit]) -> Array:
+    prompts, places = map(list, zip(*placed, strict=True))
     found: dict[Unit, list[Array]] = {unit: [] for unit in units}
     for site in {unit.site for unit in units}:
         own, counts = [unit for unit in units if unit.site == site], model.units(site)

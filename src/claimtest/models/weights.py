@@ -17,6 +17,7 @@ from claimtest.models.runtime import Runtime
 from claimtest.progress import announce
 from claimtest.spec.card import Card, Training
 from claimtest.spec.evidence import LAYOUTS, Layout
+from claimtest.spec.fields import fixed
 
 if TYPE_CHECKING:
     from claimtest.models.network import Network
@@ -47,7 +48,7 @@ class Weights:
 
     @property
     def training(self) -> Training | None:
-        return self.card.training.get(self.card.scale)
+        return self.card.training.get(fixed(self.card.scale))
 
     @property
     def folder(self) -> Path | None:

@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from claimtest.spec.fields import SCALES, Name, Names, Scale, Strict, Text
+from claimtest.spec.fields import SCALES, Name, Names, RunScale, Scale, Strict, Text
 from claimtest.spec.layers import Layers
 
 
@@ -57,8 +57,14 @@ class Card(Strict):
     """Folders or tags of the claims that it runs, beside those that name it; by default, all."""
     windows: dict[Name, Layers] = Field(default_factory=dict)
     """Named sets of layers, which replace the default ones."""
-    scale: Scale = "quick"
-    """The scale used without `--scale`."""
+    scale: RunScale = "auto"
+    """The scale used without `--scale`. For random weights it is `quick` by default."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_look_at_random_weights(cls, given: Any) -> Any:
+        random = isinstance(given, dict) and "architecture" in given and not given.get("training")
+        return {"scale": "quick", **given} if random else given
 
     @field_validator("checkpoint", "adapter")
     @classmethod

@@ -10,6 +10,13 @@ MAX_DRAWS = 100_000
 
 Scale = Literal["smoke", "quick", "full"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
+RunScale = Literal["smoke", "quick", "auto", "full"]
+"""`auto` has quick's settings, and as much data as it takes."""
+RUN_SCALES: tuple[RunScale, ...] = get_args(RunScale)
+
+
+def fixed(scale: RunScale) -> Scale:
+    return "quick" if scale == "auto" else scale
 
 
 class Strict(BaseModel):

@@ -1,0 +1,94 @@
+"""What a claim can be given more of, how much at most, and the looks that lead there."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from claimtest.errors import DataError, Undecidable
+from claimtest.measures.passages import AMPLE
+from claimtest.run.measuring import Bench
+from claimtest.run.setup import Setup
+from claimtest.stats.looks import FIRST, Look, looks
+
+LEAST_CAP = {"groups": 128, "passages": 128, "seeds": 12}
+"""Unless the claim itself names a size."""
+
+
+@dataclass(frozen=True)
+class Growth:
+    whole: Bench
+    """At the largest size."""
+    of: str | None = None
+    """`groups`, `passages` or `seeds`; or None if the claim has one size."""
+    cap: int = 0
+    stepwise: bool = False
+
+    @property
+    def looks(self) -> list[Look]:
+        return looks(FIRST[self.of], self.cap) if self.of and self.stepwise else [Look(self.cap)]
+
+    def at(self, look: Look) -> Bench:
+        setup = self.whole.setup
+        if self.of == "groups":
+            setup = replace(setup, groups=look.size)
+        elif self.of and look.early:
+            cut = self.cap if self.of == "passages" else 0
+            setup = replace(setup.with_parameters({self.of: look.size}), passages=cut)
+        return replace(self.whole, setup=setup, look=look)
+
+
+def growth(bench: Bench, *, auto: bool, size: int | None = None) -> Growth:
+    """`size` is the cap, or without `auto` the one size. It never exceeds what the data allow."""
+    claim, setup = bench.file.claim, bench.setup
+    full = Setup.of(claim, "full", bench.named.marks).with_file(bench.data)
+    stated = Setup.of(claim, None, bench.named.marks).with_file(bench.data)
+    swept = claim.sweep and claim.sweep.over
+    for name in "seeds", "passages":
+        count, most = (
+            getattr(bench.params(s.first_point(claim.sweep)), name, None) for s in (setup, full)
+        )
+        if type(count) is int and name == swept:
+            return Growth(bench)
+        if type(count) is int:
+            usual = max(most or count, LEAST_CAP[name] * (name not in stated.settings))
+            cap = size or (usual if auto else count)
+            if name == "passages" and not size and cap > count and not _cuts(bench, cap):
+                cap = count
+            sized = setup if cap == count else setup.with_parameters({name: cap})
+            return Growth(replace(bench, setup=sized), name, cap, auto)
+    # A model that is trained on the claim's data would be another model at each look.
+    if bench.named.card.training or not bench.source(setup).sampled:
+        return Growth(bench)
+    if auto:
+        own = {key: value for key, value in setup.data.items() if key != "groups"}
+        named = {key: value for key, value in full.data.items() if key == "groups"}
+        setup = replace(setup, data=own | named, data_scale="full")
+    least = size or LEAST_CAP["groups"] * (auto and "groups" not in stated.data)
+    setup = _with_groups(bench, setup, least)
+    cap = _groups(bench, setup)
+    cap = min(cap, size or cap)
+    return Growth(replace(bench, setup=setup), "groups", cap, auto)
+
+
+def _groups(bench: Bench, setup: Setup) -> int:
+    return len(set(bench.table(setup.first_point(bench.file.claim.sweep))["group"]))
+
+
+def _with_groups(bench: Bench, setup: Setup, least: int) -> Setup:
+    """With at least so many groups, or else with all that the set has."""
+    if "groups" in setup.source[0].model_fields and (had := _groups(bench, setup)) < least:
+        rest = {key: value for key, value in setup.data.items() if key != "groups"}
+        for other in (
+            setup.with_data({"groups": least}),
+            replace(setup, data=rest, data_scale="full"),
+        ):
+            with suppress(DataError, Undecidable):
+                if _groups(bench, other) > had:
+                    return other
+    return setup
+
+
+def _cuts(bench: Bench, count: int) -> bool:
+    """Whether the corpus has room for so many passages."""
+    setup = bench.setup.first_point(bench.file.claim.sweep)
+    length = getattr(bench.params(setup), "length", None) or 128
+    return sum(map(len, bench.table(setup)["prompt"])) >= AMPLE * count * length
