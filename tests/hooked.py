@@ -258,9 +258,7 @@ def edited(row, rows, edits=(), background=(), hold=()):
     into = senders[0]["into"] if senders else "logits"
     changes, before = of(background), run(row.family, row.ids, of(background))
     sites = [site for name, site in (("heads", "heads"), ("mlps", "neurons")) if name in hold]
-    changes += _holding(
-        sites, before, row, [*plain, *(senders if into == "logits" else [into])], {}
-    )
+    changes += _holding(sites, before, row, plain, {})
     changes += of(plain)
     if senders:
         free = _inner(senders[0]["through"], row) if "through" in senders[0] else {}

@@ -18,3 +18,5 @@ deviations:
   - The facts are new, and are the 87 of 140 model-written ones that GPT-2 small completes correctly.
   - Each fact has one draw of noise, where the paper averages ten.
   - The noise is scaled to the subjects' embeddings with any position's added, as block 0 takes them.
+remarks:
+  - Plain transformers code agrees on GPT-2 small, where blocks 2 to 4 restore nothing. Its MLPs in blocks 0 to 2 restore about a quarter.

@@ -40,7 +40,10 @@ def _pieces(value: object) -> Iterator[bytes | memoryview]:
                 yield from _pieces(item)
     elif isinstance(value, Mapping):
         yield b"mapping"
-        yield from _pieces(sorted(value.items(), key=lambda item: str(item[0])))
+        # Named edits are made in the order that they are written in.
+        ordered = all(isinstance(item, BaseModel) for item in value.values())
+        pairs = value.items() if ordered else sorted(value.items(), key=lambda item: str(item[0]))
+        yield from _pieces(list(pairs))
     elif isinstance(value, Path):
         yield path_digest(value).encode()
     elif hasattr(type(value), "content"):

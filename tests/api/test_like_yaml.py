@@ -109,8 +109,8 @@ require: {change: {above: 0}}
         ),
         (lambda: claimtest.score(MODEL, PROMPTS, "loss").map["L1"], 'unknown cell "L1"'),
         (
-            lambda: claimtest.effect(MODEL, PROMPTS, {"layers": 1, "set": "zero"}),
-            "give each a name",
+            lambda: claimtest.effect(MODEL, PROMPTS, {"layers": 1}),
+            "exactly one of",
         ),
         (lambda: claimtest.run_claim({"statement": print}, MODEL), "only what YAML could"),
     ],

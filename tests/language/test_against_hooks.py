@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 import hooked
 from by_hand import NAMES
 from claimtest.data.table import Table
+from claimtest.errors import DataError
 from claimtest.language import states
 from claimtest.language.experiments import Experiment
-from claimtest.language.outcomes import carry_out
+from claimtest.language.outcomes import _require_reach, _stage, carry_out
 from claimtest.language.trial import Trial
 from planted import tiny_model
 
@@ -106,6 +107,10 @@ def assert_equals_hooks(tiny, metric, edits, background=(), hold=(), cells=CELLS
     experiment = Experiment(metric=metric, edits=named[0], background=named[1], hold=hold)
     if not all(each.upstream(model, each.units(model)) for each in experiment.edits.values()):
         reject()
+    try:
+        _require_reach(_stage(Trial(model, table), [experiment], refitting=False), experiment)
+    except DataError:
+        reject()
     rows = [hooked.Row(tiny.name, model.tokenizer, each) for each in cells]
     expected = [
         [hooked.metric_of(metric, rows[row], rows, background=background, **own) for row in CHECKED]
@@ -149,7 +154,7 @@ def test_holding(tiny, metric, edit, background, hold, norm):
     ),
     st.lists(edits(), max_size=1),
     st.lists(edits(), max_size=1),
-    st.sampled_from([[], [], ["heads"]]),
+    st.sampled_from([[], ["final-norm"]]),
 )
 def test_paths(tiny, metric, edit, path, others, background, hold):
     assert_equals_hooks(tiny, metric, [edit | path, *others], background, hold)

@@ -6,6 +6,9 @@ import pytest
 import by_hand
 import claimtest
 from claimtest import ClaimtestError, Table
+from claimtest.language.draws import drawn
+from claimtest.language.trial import Trial
+from claimtest.measures.effect import EffectParams
 from planted import measure, tiny_model
 
 NAMES = by_hand.NAMES
@@ -45,6 +48,7 @@ def claim(settings, require, audits=(), **keys):
         ),
         ({"layers": 1, "site": "mlp"}, "layers", "L6", {"layers": 6}, 8),
         ({"heads": "all"}, "layers", "L2", {"layers": 2}, 8),
+        ({"heads": "all", "except": {"L2H0": 1, "L2H1": "all"}}, "layers", "L2", {"layers": 2}, 8),
         ({"layers": 1}, "positions", "P3", {"positions": 3}, 6),
         ({"layers": 1}, ["layers", "positions"], "L4/P1", {"layers": 4, "positions": 1}, 48),
         (
@@ -83,6 +87,13 @@ def test_each_cell_of_a_map_is_that_edit_alone(edit, over, cell, alone, count, s
             ["layers", "positions"],
             "L5/P2",
             {"layers": 5, "positions": 2},
+        ),
+        ({"name": "loss"}, "positions", "P4", {"positions": 4}),
+        (
+            {"name": "attention", "to": "previous"},
+            ["units", "positions"],
+            "L1H2/P3",
+            {"heads": "L1H2", "from": 3},
         ),
         ({"name": "entropy"}, "layers", "L3", {"layers": 3}),
         ({"name": "loss"}, {"over": "positions", "positions": {"two": 2}}, "two", {"positions": 2}),
@@ -195,3 +206,73 @@ def test_a_sweep_reaches_one_edit_and_gives_the_slope_of_the_log():
     assert list(run.per_prompt["edits.grow.scale"][:: len(TABLE)]) == ["1", "2", "4", "8"]
     run = claim(settings, {"change log slope": {"above": 0}}, sweep=sweep)
     assert "not positive has no logarithm" in run.row.reason
+
+
+def test_two_edits_of_one_place_are_made_in_the_order_written():
+    add, shrink = {"layers": 3, "add": [1, -2] * 16}, {"layers": 3, "scale": 0.1}
+    metric = {"name": "activation", "layers": 3}
+    for edits, added in ({"a": add, "b": shrink}, -0.05), ({"b": shrink, "a": add}, -0.5):
+        found = measure("effect", MODEL, TABLE, edits=edits, metric=metric).rows
+        np.testing.assert_allclose(found["after"], 0.1 * found["before"] + added, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "said"),
+    [
+        ("activation-patching", {"layers": 2, "metric": "loss"}, "after every token that loss"),
+        ("effect", {"edits": {"e": {"heads": "L1H1", "add": [1] * 8}}}, "side by side"),
+        (
+            "effect",
+            {
+                "edits": {
+                    "e": {"layers": 1, "set": "zero", "within": {"method": "pca", "components": 17}}
+                }
+            },
+            "most of the dimensions",
+        ),
+        (
+            "effect",
+            {
+                "edits": {
+                    "e": {"neurons": "all", "add": {"label": "first", "fit_at": {"site": "mlp"}}}
+                }
+            },
+            "another width",
+        ),
+        (
+            "effect",
+            {"edits": {"e": {"layers": 1, "set": "zero", "into": "logits"}}, "hold": "heads"},
+            "a path already holds",
+        ),
+    ],
+)
+def test_what_could_only_give_an_empty_result_is_refused(name, settings, said):
+    with pytest.raises(ClaimtestError, match=said):
+        claim({"name": name, **settings}, {"rows above 0": {"above": 0}})
+
+
+def test_draws_share_no_unit_with_the_claim_or_each_other_and_can_reach_the_metric():
+    edits = {"a": {"heads": "L1H0", "set": "zero"}, "b": {"heads": ["L1H1", "L3H0"], "scale": 2}}
+    params = EffectParams(edits=edits, metric={"name": "norm", "layers": 5}, components="random")
+    draws = drawn(params.subjects()[0], params, Trial(MODEL, TABLE, draws=50))
+    assert len(draws) == 6 * 4 - 3
+    for draw in draws:
+        names = [unit.name for edit in draw.edits.values() for unit in edit.units(MODEL)]
+        assert len({*names} - {"L1H0", "L1H1", "L3H0"}) == 3
+        assert max(names) < "L6"
+
+
+def test_neurons_of_several_blocks_are_ranked_among_others_of_those_blocks():
+    metric = {"name": "activation", "neurons": ["L2N1", "L5N1", "L7N1"]}
+    run = claim(
+        {"name": "score", "metric": metric}, {"score": {"above": -99}}, ["random-components"]
+    )
+    assert run.audits[0].verdict in ("survived", "failed")
+
+
+def test_a_circuit_that_keeps_over_everything_still_outranks_those_that_keep_little():
+    edits = {"e": {"heads": "all", "scale": 0.1, "except": "L4H3"}}
+    settings = {"name": "effect", "edits": edits, "metric": {"name": "norm", "heads": "L4H3"}}
+    for bounds in {"above": 0.3}, {"between": [0.3, 3]}:
+        run = claim(settings, {"share_kept": bounds}, ["random-components"])
+        assert run.audits[0].verdict == "survived"

@@ -5,7 +5,8 @@ from typing import Any
 
 from claimtest.api.states import Data, Location, as_model, table_for
 from claimtest.engine.model import Model
-from claimtest.errors import ByName
+from claimtest.errors import ByName, ClaimtestError
+from claimtest.language.edits import PlaceEdit
 from claimtest.language.parts import validated
 from claimtest.measures.base import MEASURES, Trial
 from claimtest.run.measuring import run_measure
@@ -57,12 +58,15 @@ def effect(
 def _by_name(edits: Any) -> Any:
     if isinstance(edits, list | tuple):
         return {f"edit-{number}": edit for number, edit in enumerate(edits, 1)}
-    return edits if isinstance(edits, dict) else {"edit": edits}
+    named = isinstance(edits, dict) and all(isinstance(e, dict | PlaceEdit) for e in edits.values())
+    return edits if named else {"edit": edits}
 
 
 def _measured(
     name: str, given: Model | Location, data: Data, seed: int = 0, **settings: Any
 ) -> Measured:
+    if not isinstance(seed, int) or seed < 0:
+        raise ClaimtestError(f"seed is a whole number from 0; found {seed!r:.60}")
     model, params = as_model(given), validated(MEASURES[name].params, settings)
     table = table_for(model, data)
     # Inside a measure, a random model's tokenizer already knows the words.

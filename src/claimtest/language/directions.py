@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from claimtest.engine.model import Model
 from claimtest.errors import DataError, ModelError, Undecidable, shown
 from claimtest.language.bases import Basis, Elsewhere
 from claimtest.language.controls import shuffled_rows
@@ -22,6 +23,8 @@ from claimtest.stats.linear import Reduction, row_space
 from claimtest.stats.logistic import logistic
 from claimtest.stats.vectors import principal_axes, unit
 
+_MOST = "Editing most of them says nothing of these vectors; keep those that the claim is about."
+
 Vectors = Callable[[Region, int], Array]
 """For a region and a fit, the vectors of each fold: (folds, vectors, width)."""
 
@@ -37,6 +40,8 @@ def directions(stage: Stage, basis: Basis, place: Place, *, span: bool = False) 
             partial(_given, stage, basis, place, span),
         )
         return lambda region, _fit: _in_use(stage, basis, region, given[None], None)
+    if span and 2 * basis.components > width_of(stage.model, place.at):
+        raise DataError(f"{basis.components} components are most of the dimensions there. {_MOST}")
     states = _states(stage, basis, place)
     chosen = stage.chosen(basis) if basis.has_classes else None
 
@@ -94,7 +99,13 @@ def _given(stage: Stage, basis: Basis, place: Place, span: bool) -> Array:
     vectors = read_vectors(basis.file) if basis.file else np.array(basis.vector)
     name, model = shown(basis.file) if basis.file else "the vector", stage.model
     width = width_of(model, place.at)
-    if vectors.shape[1] != width and SITES[place.at].units != "heads":
+    if SITES[place.at].units == "heads":
+        if vectors.shape[1] not in (widths := model.remember(_widths_of_heads)):
+            raise ModelError(
+                f"{name} has width {vectors.shape[1]}. At heads, a vector is as wide as all of a "
+                f"block's heads side by side, which in {model.name} is {widths[0]}."
+            )
+    elif vectors.shape[1] != width:
         raise ModelError(
             f"{name} has width {vectors.shape[1]}, and {model.name} has {width}. Give it another "
             "vector under `override`, or leave it out with `models`."
@@ -106,10 +117,16 @@ def _given(stage: Stage, basis: Basis, place: Place, span: bool) -> Array:
     if 2 * len(axes) > vectors.shape[1]:
         raise DataError(
             f"the {len(vectors)} vectors of {name} span {len(axes)} of the stream's {width} "
-            "dimensions. Editing most of the stream says nothing of these vectors; keep those "
-            "that the claim is about."
+            f"dimensions. {_MOST}"
         )
     return axes
+
+
+def _widths_of_heads(model: Model) -> list[int]:
+    """All that the configuration allows, the likeliest first."""
+    config, heads = vars(model.weights.config().get_text_config()), model.shape.heads or 1
+    sizes = [size for key, size in config.items() if key.endswith("head_dim") and size]
+    return [heads * size for size in (*sizes, model.shape.width // heads)]
 
 
 def _states(stage: Stage, basis: Basis, place: Place) -> Callable[[Region], Array]:
@@ -121,6 +138,8 @@ def _states(stage: Stage, basis: Basis, place: Place) -> Callable[[Region], Arra
     places = in_prompts(positions, model, stage.data, stage.prompts)
     site, layers = at.site, None if at.layers is None else model.layers(at.layers)
     layers = [0] if site == "embedding" else layers
+    if site and width_of(model, site) != width_of(model, place.at):
+        raise ModelError(f'a vector fitted at "{site}" has another width than "{place.at}" has')
     if layers and len(layers) > 1:
         raise ModelError(f'"fit_at" names {len(layers)} layers; a vector is fitted at one')
 

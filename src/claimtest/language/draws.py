@@ -7,7 +7,7 @@ from pydantic import BaseModel, model_validator
 
 from claimtest.language.bases import Basis
 from claimtest.language.experiments import Experiment
-from claimtest.language.places import Place
+from claimtest.language.places import Place, Unit
 from claimtest.language.trial import Params, Trial
 
 M = TypeVar("M", bound=BaseModel)
@@ -57,9 +57,7 @@ def drawn(subject: M, params: Params, trial: Trial) -> list[M]:
     numbers: Sequence[int] = range(trial.draws) or [trial.draw]
     others: dict[int, list[Place]] = {}
     if _components(params):
-        rng, count = trial.rng("circuits"), max(numbers) + 1
-        places = _picking(subject)
-        others = {id(place): place.others(trial.model, count, rng) for place in places}
+        others = _other_places(subject, trial, max(numbers) + 1)
         numbers = numbers[: min(map(len, others.values()))]
     kind = _direction(params)
 
@@ -77,6 +75,24 @@ def drawn(subject: M, params: Params, trial: Trial) -> list[M]:
         return _with_parts(subject, other)
 
     return [in_draw(number) for number in numbers]
+
+
+def _other_places(subject: BaseModel, trial: Trial, count: int) -> dict[int, list[Place]]:
+    """By the id of each place. No draw picks a unit of the claim's, nor any unit twice."""
+    model, rng, places = trial.model, trial.rng("circuits"), _picking(subject)
+    named, deepest = {unit for place in places for unit in place.picked(model)}, model.shape.depth
+    if isinstance(subject, Experiment) and subject.edits:
+        deepest = max(unit.block for unit in subject.metric.read_at(model))
+
+    def allowed(unit: Unit) -> bool:
+        return unit not in named and unit.block <= deepest
+
+    found: dict[int, list[Place]] = {}
+    for place in places:
+        earlier = zip(*found.values(), strict=False)
+        taken = [{unit for each in draw for unit in each.picked(model)} for draw in earlier]
+        found[id(place)] = place.others(model, count, rng, allowed, taken)
+    return found
 
 
 def _components(params: Params) -> bool:

@@ -50,6 +50,16 @@ class Experiment(Part):
             raise ValueError('edits that have "into" must share it, and "through"')
         if any(edit.into for edit in self.background.values()):
             raise ValueError('an edit of the background takes no "into"')
+        if paths and {"heads", "mlps"} & {*self.hold}:
+            raise ValueError(
+                'a path already holds what is not under "through"; drop it from "hold"'
+            )
+        bases = [
+            *self.metric.bases,
+            *(b for each in (self.edits, self.background) for e in each.values() for b in e.bases),
+        ]
+        if self.split.hold_out != "group" and not any(basis.fitted for basis in bases):
+            raise ValueError('"split" is for a fitted basis, and there is none')
         if self.map and len(self.edits) > 1:
             raise ValueError('a map moves one edit; put the others under "background"')
         if self.metric.compares and not self.edits:

@@ -28,6 +28,8 @@ class Cell(NamedTuple):
     column: str
     units: Sequence[Unit] | None = None
     positions: Positions | None = None
+    sparing: bool = False
+    """Whether the place's `except` holds among these units."""
 
 
 class Map(Part):
@@ -58,7 +60,13 @@ class Map(Part):
             whole = SITES[site].units == "layers"
             units = [unit for unit in pool if unit.site == site] if whole else named
             spots = [
-                Cell(f"L{block}", str(block), site, [each for each in units if each.block == block])
+                Cell(
+                    f"L{block}",
+                    str(block),
+                    site,
+                    [each for each in units if each.block == block],
+                    sparing=not whole,
+                )
                 for block in sorted({unit.block for unit in units})
             ]
         if "positions" not in self.over:
@@ -68,7 +76,14 @@ class Map(Part):
         numbers = range(min(lengths)) if len(lengths) == 1 else range(-min(lengths), 0)
         places = self.positions or {f"P{number}": number for number in numbers}
         return [
-            Cell(f"{spot.name}/{name}".lstrip("/"), spot.name, name, spot.units, positions)
+            Cell(
+                f"{spot.name}/{name}".lstrip("/"),
+                spot.name,
+                name,
+                spot.units,
+                positions,
+                spot.sparing,
+            )
             for spot in spots
             for name, positions in places.items()
         ]
@@ -93,7 +108,7 @@ MapLike = Annotated[
 
 
 def moved(place: P, cell: Cell) -> P:
-    place = place if cell.units is None else place.on(cell.units)
+    place = place if cell.units is None else place.on(cell.units, sparing=cell.sparing)
     return (
         place if cell.positions is None else place.model_copy(update={"positions": cell.positions})
     )
@@ -103,7 +118,7 @@ def require_few(cells: Sequence[Cell]) -> None:
     if len(cells) > MOST_EDITS:
         raise ModelError(
             f"the map has {len(cells):,} cells, each a run of its own, and the limit is "
-            f'{MOST_EDITS:,}; narrow it with "layers"'
+            f"{MOST_EDITS:,}; name fewer positions, or heads or neurons of fewer layers"
         )
 
 

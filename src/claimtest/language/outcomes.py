@@ -6,11 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from claimtest.digests import digest
 from claimtest.engine.requests import Edit
+from claimtest.errors import DataError
+from claimtest.language.by_position import ByPosition, at
 from claimtest.language.edits import PlaceEdit
 from claimtest.language.experiments import Experiment, Outcome
-from claimtest.language.maps import Cell, moved, require_few
-from claimtest.language.metrics.base import Metric, OfUnits
+from claimtest.language.maps import Cell, Map, moved, require_few
+from claimtest.language.metrics.base import Metric
 from claimtest.language.places import Place, Unit
 from claimtest.language.runs import Performance, Run
 from claimtest.language.stage import Scene, Stage
@@ -19,7 +22,7 @@ from claimtest.language.trial import Trial
 from claimtest.stats.estimates import Array
 from claimtest.stats.refits import Halves
 
-Pending = Callable[[], Array]
+Pending = Callable[..., Array]
 """Gives a value for each row, once all runs are made."""
 
 
@@ -32,6 +35,7 @@ def carry_out(
     """
     stage = _stage(trial, experiments, refitting=not drawn)
     book = _Book(stage)
+    _require_reach(stage, experiments[0])
     maps = [([], {}) if drawn else book.map(each) for each in experiments]
     entered = [[book.enter(each, fit) for each in experiments] for fit in range(len(stage.fits))]
     book.run()
@@ -43,6 +47,21 @@ def carry_out(
         return Outcome(data, stage.rows, unedited, before, after, *cells, notes)
 
     return [[*map(outcome, fit, mapped)] for fit in entered], stage.halves
+
+
+def _require_reach(stage: Stage, experiment: Experiment) -> None:
+    """An edit after every token that is read would seem to be harmless."""
+    if not experiment.edits:
+        return
+    scorer = experiment.metric.scorer(Scene(stage, stage.rows), 0)
+    for edit in experiment.edits.values():
+        reached = np.logical_or.accumulate(scorer.sequences.where(edit.positions), axis=1)
+        if not (reached & scorer.where).any():
+            raise DataError(
+                f"an edit at `positions: {edit.positions}` comes after every token that "
+                f"{experiment.metric.name} reads, so it cannot change that; edit earlier tokens, "
+                "as with `positions: all`"
+            )
 
 
 def cells_of(trial: Trial, experiment: Experiment) -> list[Cell]:
@@ -79,8 +98,9 @@ class _Sitting:
     runs: dict[object, tuple[int, Run]] = field(default_factory=dict)
     scores: Array = field(default_factory=lambda: np.empty(0))
 
-    def value(self, number: int, units: Sequence[Unit]) -> Array:
-        return self.scores[number][:, [self.units[unit] for unit in units]].mean(axis=1)
+    def value(self, number: int, units: Sequence[Unit], position: int = 0) -> Array:
+        columns = [position * len(self.units) + self.units[unit] for unit in units]
+        return self.scores[number][:, columns].mean(axis=1)
 
 
 @dataclass
@@ -107,37 +127,62 @@ class _Book:
             return [], {}
         units, found = metric.read_at(model), {}
         if not experiment.edits:
-            wide = metric if experiment.map.over == ["positions"] else metric.widened(model)
-            cells = experiment.map.cells(units, wide.read_at(model), prompts)
-            for cell in cells:
-                at = {} if cell.positions is None else {"positions": cell.positions}
-                read = wide.model_copy(update=at) if at else wide
-                found[cell.name] = self._ask(read, Run(), 0, cell.units or units)
-            return cells, found
+            return self._map_of_metric(metric, experiment.map)
         ((name, edit),) = experiment.edits.items()
-        named = edit.upstream(model, edit.units(model))
+        spared = edit.spared(model)
+        named = [unit for unit in edit.units(model) if spared.get(unit) != "all"]
+        named = edit.upstream(model, named)
         require_few(cells := experiment.map.cells(named, edit.pool(model), prompts))
         for cell in cells:
             run = Run({name: moved(edit, cell)}, experiment.background, experiment.hold)
             found[cell.name] = self._ask(metric, run, 0, units)
         return cells, found
 
+    def _map_of_metric(self, metric: Metric, over: Map) -> tuple[list[Cell], dict[str, Pending]]:
+        stage, units = self.stage, metric.read_at(self.stage.model)
+        wide = metric if over.over == ["positions"] else metric.widened(stage.model)
+        cells = over.cells(units, wide.read_at(stage.model), stage.prompts)
+        if "positions" not in over.over:
+            return cells, {
+                cell.name: self._ask(wide, Run(), 0, cell.units or units) for cell in cells
+            }
+        scene, columns = (
+            Scene(stage, stage.rows),
+            {cell.column: cell.positions for cell in cells if cell.positions is not None},
+        )
+        for name, positions in [] if over.positions else [*columns.items()]:
+            try:
+                at(wide, positions).scorer(scene, 0)
+            except DataError:  # Such as the first token, which has no loss.
+                del columns[name]
+        cells, each = [cell for cell in cells if cell.column in columns], [*columns]
+        if not cells:
+            raise DataError(f"{metric.name} has no position at which every row can be read")
+        stage.places.extend([wide] if isinstance(wide, Place) else [])
+        read = ByPosition(inner=wide, each=[*columns.values()])
+        return cells, {
+            cell.name: partial(
+                self._ask(read, Run(), 0, cell.units or units), each.index(cell.column)
+            )
+            for cell in cells
+        }
+
     def _ask(self, metric: Metric, run: Run, fit: int, units: Sequence[Unit]) -> Pending:
         fitted = any(basis.fitted for basis in metric.bases)
         edits = [*run.edits.values(), *run.background.values()]
         fit *= fitted or any(edit.fitted for edit in edits)
-        chosen = metric._chosen if isinstance(metric, OfUnits) else None
-        draws = [basis._drawn for basis in metric.bases]
-        key = repr(metric), len(chosen or ()), chosen and chosen[0], *draws, fit * fitted
+        # Equal metrics share their runs. One object is hashed once, and kept so that its id is.
+        same, _ = self.stage.once(("metric", id(metric)), lambda: (digest(metric), metric))
+        key = same, fit * fitted
         if (sitting := self.sittings.get(key)) is None:
             columns = {unit: at for at, unit in enumerate(metric.read_at(self.stage.model))}
             sitting = self.sittings[key] = _Sitting(metric, columns)
             self.stage.places.extend([metric] if isinstance(metric, Place) else [])
-        same = *map(id, edits), len(run.edits), *run.hold, fit
-        if same not in sitting.runs:
-            sitting.runs[same] = len(sitting.runs), Run(run.edits, run.background, run.hold, fit)
+        own = *map(id, edits), len(run.edits), *run.hold, fit
+        if own not in sitting.runs:
+            sitting.runs[own] = len(sitting.runs), Run(run.edits, run.background, run.hold, fit)
             self.stage.places.extend(edits)
-        return partial(sitting.value, sitting.runs[same][0], units)
+        return partial(sitting.value, sitting.runs[own][0], units)
 
     def run(self) -> None:
         stage, planned = self.stage, []

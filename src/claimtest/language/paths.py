@@ -68,18 +68,10 @@ def onward(sequences: Sequences, regions: Sequence[Region]) -> Mask:
 class Holder:
     """Holds the components of one scene, from the first block and tokens that any run edits."""
 
-    def __init__(
-        self,
-        scene: Scene,
-        sequences: Sequences,
-        edited: Sequence[Region],
-        receivers: Sequence[Region],
-    ) -> None:
+    def __init__(self, scene: Scene, sequences: Sequences, edited: Sequence[Region]) -> None:
         self.scene, self.sequences, self.model = scene, sequences, scene.model
         self.first, self.where = min(region.block for region in edited), onward(sequences, edited)
-        self.inputs = sorted(
-            {region.block for region in (*edited, *receivers) if region.site in INPUTS}
-        )
+        self.inputs = sorted({region.block for region in edited if region.site in INPUTS})
 
     def holding(
         self,

@@ -1,7 +1,7 @@
 """A place: some units of a model, at some tokens."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from math import comb
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -146,6 +146,8 @@ class Place(Part):
         if self._spared is not None:
             return dict(self._spared)
         found = {self._unit(name, model): at for name, at in self.except_.items()}
+        if self._chosen is not None:
+            return {unit: found[unit] for unit in found.keys() & self._chosen}
         if found and (strays := found.keys() - set(self.units(model))):
             raise ModelError(f'"except" names {min(strays).name}, which the place does not hold')
         return found
@@ -157,10 +159,10 @@ class Place(Part):
         blocks = model.layers(self.layers if self.heads and self.layers is not None else "all")
         return _all_of(model, SUBLAYERS if self.at in SUBLAYERS else [self.at], blocks)
 
-    def on(self, units: Iterable[Unit]) -> Self:
-        """The same, with these units alone."""
+    def on(self, units: Iterable[Unit], *, sparing: bool = False) -> Self:
+        """The same, with these units alone. Only if `sparing` does `except` still hold."""
         copy = self.model_copy()
-        copy._chosen, copy._spared = tuple(sorted(units)), ()
+        copy._chosen, copy._spared = tuple(sorted(units)), None if sparing else ()
         return copy
 
     @property
@@ -170,15 +172,26 @@ class Place(Part):
             return self.layers not in (None, "all")
         return bool(self.except_ or self.listed)
 
-    def others(self, model: Model, count: int, rng: np.random.Generator) -> list[Self]:
-        """Up to `count` such places of other units; with `except`, ones that spare others."""
-        if not (spared := self.spared(model)):
-            named = self.units(model)
-            return [self.on(each) for each in other_units(named, self.pool(model), count, rng)]
+    def picked(self, model: Model) -> list[Unit]:
+        """The units that it singles out: those that it spares, or else its own."""
+        return list(self.spared(model)) or self.units(model)
+
+    def others(
+        self,
+        model: Model,
+        count: int,
+        rng: np.random.Generator,
+        allowed: Callable[[Unit], bool] = lambda _: True,
+        taken: Sequence[Collection[Unit]] = (),
+    ) -> list[Self]:
+        """Up to `count` such places that pick other units. Draw n picks none of `taken[n]`."""
+        spared = self.spared(model)
+        pool = [*filter(allowed, self.units(model) if spared else self.pool(model))]
         copies = []
-        for each in other_units(list(spared), self.units(model), count, rng):
-            copies.append(self.model_copy())
-            copies[-1]._spared = tuple(zip(each, spared.values(), strict=True))
+        for units in other_units(self.picked(model), pool, count, rng, taken):
+            copies.append(self.model_copy() if spared else self.on(units))
+            if spared:
+                copies[-1]._spared = tuple(zip(units, spared.values(), strict=True))
         return copies
 
     @property
@@ -219,19 +232,26 @@ def _all_of(model: Model, sites: Sequence[Site], blocks: Iterable[int]) -> list[
 
 
 def other_units(
-    named: Sequence[Unit], pool: Sequence[Unit], count: int, rng: np.random.Generator
+    named: Sequence[Unit],
+    pool: Sequence[Unit],
+    count: int,
+    rng: np.random.Generator,
+    taken: Sequence[Collection[Unit]] = (),
 ) -> list[list[Unit]]:
     """Up to `count` sets as large as `named`, with none of its units and no set twice."""
     pool = sorted(set(pool) - set(named))
-    others = comb(len(pool), len(named))
+    clashes = max((len(set(pool).intersection(each)) for each in taken), default=0)
+    others = comb(len(pool) - clashes, len(named))
     if 1 + others < 1 / SIGNIFICANCE:
         raise Undecidable(
-            f"the model's {len(pool)} other components give only {others} such choices, too few to "
-            f"reach p = {SIGNIFICANCE}; compare them with a `map`, and list the claim's other "
-            "audits under `audits`"
+            f"the {len(pool)} other components that could act here give only {others} such "
+            f"choices, too few to reach p = {SIGNIFICANCE}; compare them with a `map`, and list "
+            "the claim's other audits under `audits`"
         )
     drawn: dict[frozenset[Unit], list[Unit]] = {}
     while len(drawn) < min(count, others):
-        units = [pool[index] for index in rng.choice(len(pool), len(named), False)]
+        gone = taken[len(drawn) % len(taken)] if clashes else ()
+        free = [unit for unit in pool if unit not in gone] if gone else pool
+        units = [free[index] for index in rng.choice(len(free), len(named), False)]
         drawn.setdefault(frozenset(units), units)
     return list(drawn.values())

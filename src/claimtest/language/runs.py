@@ -104,8 +104,7 @@ class Performance:
     @cached_property
     def _holder(self) -> Holder:
         edited = self._regions([edit for run in self.runs for edit in run.edits.values()])
-        receivers = [region for own in self.ends.values() for region in own]
-        return Holder(self.scene, self.sequences, edited, receivers)
+        return Holder(self.scene, self.sequences, edited)
 
     def _edits(self, run: Run, recording: list[list[Edit]]) -> list[Edit]:
         """Those of the run that is scored. A path first needs another, which joins `recording`."""
@@ -118,14 +117,10 @@ class Performance:
             receivers = [replace(each, where=each.where & reached) for each in receivers]
             first = min(region.block for region in self._regions(senders))
             receivers = [each for each in receivers if each.block >= first and each.where.any()]
-        base = background
-        if held := [_SUBLAYERS[name] for name in run.hold if name in _SUBLAYERS]:
-            changed = [
-                *self._regions(senders if not receivers else []),
-                *self._regions(plain),
-                *receivers,
-            ]
-            base = [*base, *self._holder.holding(held, background, changed)]
+        held = [_SUBLAYERS[name] for name in run.hold if name in _SUBLAYERS]
+        base = background + (
+            self._holder.holding(held, background, self._regions(plain)) if held else []
+        )
         base = [*base, *self._written(plain, run.fit)]
         if not senders:
             return base

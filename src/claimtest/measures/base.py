@@ -18,7 +18,7 @@ from claimtest.stats.estimates import Array, Estimate
 __all__ = ["MEASURES", "Measure", "Params", "Result", "Stat", "Trial"]
 
 SPARING = "sparing"
-"""In `Result.senses`: -1 if the units named are left alone, so that their effect is the least."""
+"""In `Result.senses`: whether the units named are left alone, and should show the least effect."""
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,6 @@ def effect(trial: Trial, params: EffectParams) -> Plan:
         result = reported(trial, metric, found, statistics, rows, lambda own: own - found.before)
         senses = {"after": 1, "share_kept": np.sign(before.value), "restored": np.sign(taken.value)}
         sparing = any(edit.except_ for edit in params.edits.values())
-        return replace(result, senses=senses | {SPARING: -1 if sparing else 1})
+        return replace(result, senses=senses | {SPARING: sparing})
 
     return Plan(trial, summary)

@@ -85,7 +85,8 @@ def _requirement(bench: Bench, name: str) -> Requirement | None:
 def _direction(bench: Bench, name: str, claimed: Result, none: float) -> float:
     """+1 if the claim is that the statistic is high, or does not bound it; -1 if low.
 
-    A claim can bound it through another statistic, which rises or falls with it.
+    A claim can bound it through another statistic, which rises or falls with it. 0 is for one
+    that should be near no effect: sparing other units than the claim's should do more harm.
     """
     requirement, sense = _requirement(bench, name), 1.0
     for other, own in bench.file.claim.require.items():
@@ -97,10 +98,9 @@ def _direction(bench: Bench, name: str, claimed: Result, none: float) -> float:
         return 1.0
     if requirement.between is None:
         return sense if requirement.above is not None else -sense
-    # Where the claim names what is spared, other choices should do more harm, and not less.
-    return (1.0 if claimed.statistics[name].value >= none else -1.0) * claimed.senses.get(
-        SPARING, 1
-    )
+    if claimed.senses.get(SPARING):
+        return 0.0
+    return 1.0 if claimed.statistics[name].value >= none else -1.0
 
 
 def halves(
@@ -126,9 +126,15 @@ def halves(
     return Answer(_FOR_AN_AUDIT[finding.verdict], reason, variant, [name, "lead"])
 
 
+def _rank(real: float, draws: list[float], sign: float) -> Estimate:
+    if not sign:
+        return rank_p(-abs(real), -np.abs(draws))
+    return rank_p(sign * real, sign * np.array(draws))
+
+
 def outranks(name: str, real: float, variant: Result, draws: list[float], sign: float) -> Answer:
     """Survived if the real value is beyond nearly all the variants'."""
-    p = rank_p(sign * real, sign * np.array(draws))
+    p = _rank(real, draws, sign)
     if not np.isfinite(p.value):
         return Answer("error", f"{name} is not a finite number in every draw.", variant)
     extreme = round(p.value * (1 + len(draws))) - 1

@@ -170,6 +170,10 @@ class _Checker:
         if stem == "name":
             self.document.complain(("sweep", "over"), "a sweep cannot swap the measure")
             return
+        edits, path = self.base.settings.get(stem), sweep.over.split(".")
+        inside_one = stem in ("edits", "background") and len(path) > 2
+        if inside_one and not self.known(("sweep", "over"), "edit", path[1], _mapping(edits)):
+            return
         for index, value in enumerate(sweep.values):
             found, _ = self.mistakes(self.base.at(sweep.over, value))
             for place, cause in found:

@@ -46,14 +46,15 @@ def available(setup: Setup, sweep: Sweep | None, asked: Iterable[str]) -> dict[s
     if against and not measure.compares:
         for name, none in list(names.items()):
             names |= {f"{name} against": none, f"{name} difference": 0.0}
-    if sweep is None:
-        return names
-    forms = [f"at {point_label(value)}" for value in sweep.values] + ["everywhere", "mean", "peak"]
-    swept = {f"{name} {form}": none for name, none in names.items() for form in forms}
-    for name in names:
-        swept |= {f"{name} slope": 0.0, f"{name} peak at": None}
-        swept |= {f"{name} log slope": 0.0, f"{name} log fit": None}
-    return swept
+    if sweep is not None:
+        forms = [f"at {point_label(value)}" for value in sweep.values]
+        forms += ["everywhere", "mean", "peak"]
+        derived = {"slope": 0.0, "log slope": 0.0, "peak at": None, "log fit": None}
+        names = {f"{name} {form}": none for name, none in names.items() for form in forms} | {
+            f"{name} {form}": none for name in names for form, none in derived.items()
+        }
+    # An audit's draws have no map, so it compares the measure's own effect in place of these.
+    return {name: None if selected.named_in([name]) else none for name, none in names.items()}
 
 
 def spelled_out(

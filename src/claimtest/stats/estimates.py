@@ -172,6 +172,10 @@ def combine(function: Callable[..., Any], *parts: Estimate) -> Estimate:
         return undefined(reason)
     if any(part.unit == "draws" for part in parts):
         return undefined("a rank p cannot be combined with another statistic")
+    if any(part.unit != "exact" and part.margins and not part.without for part in parts):
+        return undefined(
+            "a rank or a count cannot be combined with another; require it `at` a value"
+        )
 
     def at(values: ArrayLike) -> float:
         with np.errstate(divide="ignore", invalid="ignore"):
