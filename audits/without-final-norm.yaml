@@ -1,3 +1,3 @@
-question: Does the claim hold for the last block's own output, before the final norm?
+question: What does the last block's own output give, before the final norm?
 vary: {final_norm: false}
-expect: holds
+expect: reports

@@ -1,3 +1,3 @@
-question: Does it hold when each passage's first position is counted?
+question: What changes when each passage's first position is counted?
 vary: {first_position: true}
-expect: holds
+expect: reports
