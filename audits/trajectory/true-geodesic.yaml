@@ -1,3 +1,3 @@
-question: Is the effect larger than a true geodesic between the same ends would show?
+question: What would a true geodesic between the same ends show?
 vary: {path: geodesic}
-expect: halves
+expect: reports

@@ -12,7 +12,10 @@ because: The report gives no number, so "the same" is read as a correlation abov
 deviations:
   - The report's novel is unpublished, so another corpus stands in for it.
   - States are centred and position 0 is left out; the report says neither.
+  - >-
+    Untrained weights are compared by `overlap`. That was chosen after a run that compared their
+    spectra.
 remarks:
   - A spectrum is sorted, so any two are alike. Only `overlap` compares directions.
 on_random: any
-audits: [untrained, random-rotation]
+audits: [untrained-overlap, random-rotation]

@@ -15,8 +15,10 @@ deviations:
   - The shuffled mean is exact, over all orders, where the paper's tables suggest a single shuffle.
   - Llama's window has only one other order. Its published values are restated against the mean of
     both orders, which halves the effects.
+remarks:
+  - A walk pinned to the same ends has the model's detour by construction, so it is no audit here.
 override:
   smoke: {measure: {top_k: 20, layers: "40%..-2"}}
   gpt2: {measure: {layers: 7..10}}
   pythia: {measure: {layers: 7..10}}
-audits: [untrained, matched-walk, pinned-walk, all-layers]
+audits: [untrained, matched-walk, all-layers]

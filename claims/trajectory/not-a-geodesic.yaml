@@ -16,11 +16,13 @@ deviations:
   - The shuffled mean is exact, over all orders, where the paper's tables suggest a single shuffle.
   - Llama's window has only one other order. Its published values are restated against the mean of
     both orders, which halves the effects.
+  - The audit against a matched walk was added after a result was seen.
 remarks:
   - In the authors' tables shuffled orders have the smaller residual.
   - A geodesic on the sphere is an arc, so its own residual is not 0.
+  - Any crooked path has a larger residual than a geodesic, so that comparison is only reported.
 override:
   smoke: {measure: {top_k: 20, layers: "40%..-2"}}
   gpt2: {measure: {layers: 7..10}}
   pythia: {measure: {layers: 7..10}}
-audits: [true-geodesic, all-layers]
+audits: [matched-walk, true-geodesic, all-layers]

@@ -12,4 +12,6 @@ published:
 deviations:
   - The prompts are rebuilt in other words, with the structure of the paper's 96.
   - The shuffled mean is exact, over all orders, where the paper averages 50 of them.
-audits: [untrained, matched-walk, pinned-walk]
+remarks:
+  - A walk pinned to the same ends has the model's detour by construction, so it is no audit here.
+audits: [untrained, matched-walk]

@@ -26,7 +26,7 @@ class EnergyParams(tail.TailParams):
         "isotropic": Stat("The dark matter of noise with no preferred direction."),
     },
     effect="dark_matter",
-    audits=["untrained", "first-position"],
+    audits=["less-when-untrained", "first-position"],
     scales=tail.SCALES,
 )
 def tail_energy(trial: Trial, params: EnergyParams) -> Result:

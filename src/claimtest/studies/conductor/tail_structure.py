@@ -32,7 +32,7 @@ class StructureParams(EnergyParams):
         "chance_overlap": Stat("The overlap that a random rotation gives on average."),
     },
     effect="overlap",
-    audits=["untrained", "random-rotation"],
+    audits=["untrained-overlap", "random-rotation"],
     scales=tail.SCALES,
 )
 def tail_structure(trial: Trial, params: StructureParams) -> Result:
