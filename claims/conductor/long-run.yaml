@@ -23,5 +23,9 @@ deviations:
   - The report gives no epoch size, batch size or dropout. Dropout is off here.
   - Held-out loss and repeated 4-grams stand in for the report's reading of its samples.
   - The report's long run is on GPT-2. Here experiment 3 is extended in the same way.
+remarks:
+  - >-
+    At quick scale char-gpt is 64 wide, not 512, and is tuned on 1,024 characters, so a refutation
+    there says little of the report's model.
 on_random: any
 audits: [no-scaffold]

@@ -85,6 +85,10 @@ class ScaffoldParams(Params):
     first_seed: NonNegativeInt = 0
     """The number of the first run's seed."""
 
+    @property
+    def steps_per_epoch(self) -> int:
+        return -(-self.passages // self.batch)
+
     @model_validator(mode="before")
     @classmethod
     def _with_the_experiments_defaults(cls, given: Any) -> Any:
@@ -105,7 +109,7 @@ def size_note(params: ScaffoldParams, length: int, *, tuned: bool) -> str:
         second = f" and phase B {of.epochs_b} at {of.rate_b:g}" if tuned else ""
         return f"phase A has {of.epochs_a} epochs at a rate of {of.rate_a:g}{second}"
 
-    steps = -(-params.passages // params.batch)
+    steps = params.steps_per_epoch
     return (
         f"In each of {params.seeds} seeds, an epoch is {steps} steps over {params.passages} "
         f"passages of {length} tokens ({params.passages * length:,} in all); {phases(params)}. "

@@ -7,7 +7,7 @@ import numpy as np
 from claimtest.errors import Undecidable
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.figures import Lines, Series
-from claimtest.stats.estimates import Array, Estimate, combine, over_seeds
+from claimtest.stats.estimates import Array, Estimate, combine, exact, over_seeds
 from claimtest.stats.vectors import unit
 from claimtest.studies.conductor import tail
 from claimtest.studies.conductor.params import BY_SCALE, ScaffoldParams
@@ -28,6 +28,7 @@ GROWTH = Stat("The vectors' final norm over their first.")
         "least_ratio": Stat("The lowest such ratio at any block and epoch, in the seeds' mean."),
         "norm": Stat("The vectors' final norm."),
         "growth": GROWTH,
+        "steps": Stat("How many steps of training each vector had."),
         "dark_matter_rise": Stat("Dark matter with the vectors less that without.", none=0),
     },
     effect="cosine_ratio",
@@ -59,6 +60,7 @@ def vector_alignment(trial: Trial, params: ScaffoldParams) -> Result:
             "least_ratio": combine(np.divide, *lowest),
             "norm": over_seeds([norms(run)[-1].mean() for run in runs]),
             "growth": growth(runs),
+            "steps": exact(params.epochs_a * params.steps_per_epoch),
             "dark_matter_rise": over_seeds(rises),
         },
         [norm_figure(runs), by_epoch("Alignment over training", "mean |cosine|", curves)],
