@@ -9,7 +9,7 @@ from claimtest.measures.base import Measure, Result, Stat
 from claimtest.stats.estimates import combine
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.intervention.experiment import (
-    CLEAN_ACCURACY,
+    ACCURACIES,
     Experiment,
     refitted,
 )
@@ -44,7 +44,7 @@ class AdditiveParams(ControllerParams):
             f"{name}_shortfall": Stat(f"Half the actuator's, less that of {name}.", none=0)
             for name in DIRECTIONS
         },
-        "clean_accuracy": CLEAN_ACCURACY,
+        **ACCURACIES,
     },
     effect="operator",
     audits=["matched-length"],
@@ -72,7 +72,7 @@ def additive_steering(experiment: Experiment, params: AdditiveParams) -> Result:
         experiment.trial.model, test, actuator, experiment.doses[None], additions=additions
     )
     operator, *added = (signed_specificity(s, test) for s in controller.movement(test, outcome))
-    statistics = {"operator": operator, "clean_accuracy": experiment.clean_accuracy}
+    statistics = {"operator": operator}
     for name, own in zip(DIRECTIONS, added, strict=True):
         statistics[name] = own
         statistics[f"{name}_shortfall"] = combine(lambda a, b: a / 2 - b, operator, own)

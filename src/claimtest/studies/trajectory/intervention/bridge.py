@@ -23,7 +23,7 @@ from claimtest.stats.folds import Fold
 from claimtest.stats.intervals import FEWEST
 from claimtest.stats.linear import ridge
 from claimtest.studies.trajectory.intervention.experiment import (
-    CLEAN_ACCURACY,
+    ACCURACIES,
     Experiment,
     Statistics,
     refitted,
@@ -78,7 +78,7 @@ def crossing_auroc(score: Array, crossed: Array, groups: Array) -> Estimate:
         "margin_shift": Stat("The mean shift in the output's margin on closure prompts.", none=0),
         "rising": Stat("The share of closure prompts whose margin rises.", none=0.5),
         "at_largest": Stat("The share of closure prompts' actions that are the grid's largest."),
-        "clean_accuracy": CLEAN_ACCURACY,
+        **ACCURACIES,
     },
     effect="r2",
     audits=["matched-random-pushes"],

@@ -7,9 +7,10 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from claimtest.data.table import Table
 from claimtest.measures.base import Result, Stat, Trial
 from claimtest.spec.figures import Figure
-from claimtest.stats.estimates import Array, Estimate
+from claimtest.stats.estimates import Array, Estimate, combine, share
 from claimtest.stats.folds import Fold
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.engine.actuator import Operator
@@ -26,9 +27,27 @@ from claimtest.studies.trajectory.observation.margins import clean_accuracy
 from claimtest.studies.trajectory.refitting import with_refits
 
 CLEAN_ACCURACY = Stat("How often the output prefers the lead on clean prompts.", none=0.5)
+ACCURACIES = {
+    "clean_accuracy": CLEAN_ACCURACY,
+    "task_accuracy": Stat(
+        "The mean of how often it prefers the lead on stable prompts, and the competitor on "
+        "closure ones.",
+        none=0.5,
+    ),
+}
+RISING = ("flip_rate", "specificity")
+"""A policy's held-out successes, which rise with its training data."""
 
 Statistics = dict[str, Estimate]
 P = TypeVar("P", bound=ControllerParams)
+
+
+def task_accuracy(margin: Array, data: Table) -> Estimate:
+    """Balanced over the two classes, so a model that always gives one answer scores a half."""
+    stable, closure = (data["class"] == name for name in ("stable", "closure"))
+    keeps = share(margin[stable] > 0, data["group"][stable])
+    updates = share(margin[closure] < 0, data["group"][closure])
+    return combine(lambda a, b: (a + b) / 2, keeps, updates)
 
 
 @dataclass(frozen=True)
@@ -36,7 +55,8 @@ class Experiment:
     trial: Trial
     controller: Controller
     test: Prompts
-    clean_accuracy: Estimate
+    accuracies: Statistics
+    """Of the unedited model, on all prompts."""
 
     @classmethod
     def of(cls, trial: Trial, params: ControllerParams) -> Self:
@@ -45,7 +65,11 @@ class Experiment:
         prompts = Prompts.observe(model, data, windows, params.goal)
         controller = Controller(model, params, windows, prompts.take(~test), trial.seed)
         lead = prompts.plain.output if params.goal == "lead" else -prompts.plain.output
-        return cls(trial, controller, prompts.take(test), clean_accuracy(lead, data))
+        accuracies = {
+            "clean_accuracy": clean_accuracy(lead, data),
+            "task_accuracy": task_accuracy(lead, data),
+        }
+        return cls(trial, controller, prompts.take(test), accuracies)
 
     @cached_property
     def decision(self) -> dict[str, Any]:
@@ -94,8 +118,7 @@ class Experiment:
         """The first variant's statistics, and every variant's as draws if there are several."""
         scored = [score(outcome[variant]) for variant in range(len(outcome))]
         draws = {name: [each[name].value for each in scored] for name in scored[0]}
-        statistics = scored[0] | {"clean_accuracy": self.clean_accuracy}
-        return Result(statistics, figures, self.notes, draws if len(scored) > 1 else {})
+        return Result(scored[0], figures, self.notes, draws if len(scored) > 1 else {})
 
     def _actuator(self) -> Actuator:
         controller, train, test = self.controller, self.controller.train, self.test
@@ -149,6 +172,12 @@ def refitted(measure: Callable[[Experiment, P], Result]) -> Callable[[Trial, P],
             return measure(replace(experiment, controller=controller), params)
 
         training = replace(trial, data=train.table)
-        return with_refits(training, fit, [Fold(rows, rows)], train.table["class"])
+        result = with_refits(training, fit, [Fold(rows, rows)], train.table["class"])
+        statistics = {
+            name: replace(each, learning="rises") if name in RISING and each.learning else each
+            for name, each in result.statistics.items()
+        }
+        # Nothing is fitted for the accuracies, so they carry no error of a fit.
+        return replace(result, statistics=statistics | experiment.accuracies)
 
     return run

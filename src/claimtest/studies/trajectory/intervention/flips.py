@@ -19,7 +19,7 @@ from claimtest.stats.estimates import (
     undefined,
 )
 from claimtest.studies.trajectory.intervention.experiment import (
-    CLEAN_ACCURACY,
+    ACCURACIES,
     Experiment,
     Statistics,
     refitted,
@@ -73,7 +73,7 @@ def _flip_rate(experiment: Experiment, flips: Array) -> Estimate:
         "open_on_others": Stat("The share of the other prompts that it lets through."),
         "growth": Stat("A steered state's length over its length before, on average."),
         "most_growth": Stat("The largest such ratio."),
-        "clean_accuracy": CLEAN_ACCURACY,
+        **ACCURACIES,
     },
     effect="net_rate",
     audits=["matched-random-pushes", "largest-dose", "keyword-gate", "stable-mean"],
@@ -155,7 +155,7 @@ def deranged(strata: list[Array], count: int, rng: np.random.Generator) -> Array
         "flips": FLIPS,
         "reassigned_flips": Stat("The mean number of flips over the reassignments."),
         "changed": Stat("The share of gated closure prompts that a reassignment gives a new dose."),
-        "clean_accuracy": CLEAN_ACCURACY,
+        **ACCURACIES,
     },
     effect="loss",
     columns=COLUMNS,
@@ -191,7 +191,6 @@ def dose_reassignment(experiment: Experiment, params: ReassignmentParams) -> Res
             "flips": exact(real),
             "reassigned_flips": exact(counts.mean()),
             "changed": mean(changed[gated], test.groups[gated]),
-            "clean_accuracy": experiment.clean_accuracy,
         },
         [Histogram(title="Reassigned doses", x_label="flips", draws=counts, real=real)],
     )

@@ -10,7 +10,7 @@ from claimtest.stats.estimates import Array, Estimate, difference, exact, mean, 
 from claimtest.studies.trajectory.intervention import policy
 from claimtest.studies.trajectory.intervention.controller import everywhere
 from claimtest.studies.trajectory.intervention.experiment import (
-    CLEAN_ACCURACY,
+    ACCURACIES,
     Experiment,
     Statistics,
     refitted,
@@ -50,7 +50,7 @@ def signed_specificity(shift: Array, prompts: Prompts) -> Estimate:
         "advantage": Stat("The specificity less that of the fixed action.", none=0),
         "class_accuracy": Stat("The class forest's accuracy on its training rows."),
         "policy_accuracy": Stat("The policy forest's accuracy on its training rows."),
-        "clean_accuracy": CLEAN_ACCURACY,
+        **ACCURACIES,
     },
     effect="specificity",
     audits=["matched-random-pushes", "signed-random-pushes", "keyword-gate"],
@@ -98,7 +98,7 @@ _SHUFFLED = dict(zip(policy.NULLS, ["classes", "actions", "classes and actions"]
             for null, what in _SHUFFLED.items()
         },
         **{f"{null}_z": Stat(f"Its z, with {what} shuffled.") for null, what in _SHUFFLED.items()},
-        "clean_accuracy": CLEAN_ACCURACY,
+        **ACCURACIES,
     },
     effect="specificity",
     columns=COLUMNS,
@@ -118,7 +118,7 @@ def steering_nulls(trial: Trial, params: NullParams) -> Result:
     real, *others = (specificity(shift, test) for shift in shifts)
     nulls = np.reshape([each.value for each in others], (len(policy.NULLS), -1))
 
-    statistics = {"specificity": real, "clean_accuracy": experiment.clean_accuracy}
+    statistics = {"specificity": real, **experiment.accuracies}
     figures = []
     for (null, what), draws in zip(_SHUFFLED.items(), nulls, strict=True):
         statistics[f"{null}_p"] = rank_p(real.value, draws)
