@@ -32,6 +32,8 @@ class AdditiveParams(ControllerParams):
     length: Literal["weighted", "matched"] = "weighted"
     """How long an added vector is: a tenth of the distance between the two classes' mean states,
     or as far as the actuator moves that prompt at that layer."""
+    added: Literal["means", "precursor", "answers"] = "means"
+    """The direction that `shortfall` is of. The authors tried only class means."""
 
 
 @Measure(
@@ -44,6 +46,7 @@ class AdditiveParams(ControllerParams):
             f"{name}_shortfall": Stat(f"Half the actuator's, less that of {name}.", none=0)
             for name in DIRECTIONS
         },
+        "shortfall": Stat("That of the direction named by `added`.", none=0),
         **ACCURACIES,
     },
     effect="operator",
@@ -76,4 +79,5 @@ def additive_steering(experiment: Experiment, params: AdditiveParams) -> Result:
     for name, own in zip(DIRECTIONS, added, strict=True):
         statistics[name] = own
         statistics[f"{name}_shortfall"] = combine(lambda a, b: a / 2 - b, operator, own)
+    statistics["shortfall"] = statistics[f"{params.added}_shortfall"]
     return Result(statistics, notes=experiment.notes)

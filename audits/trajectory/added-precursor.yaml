@@ -1,0 +1,3 @@
+question: Does the result hold when the precursor direction is the one added?
+vary: {added: precursor}
+expect: holds
