@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from pydantic import ValidationError
 
 from claimtest.data.corpora import StateOfTheUnion
@@ -78,6 +79,14 @@ def test_one_stored_run_serves_every_measure_that_reads_it(trial, monkeypatch):
     monkeypatch.setattr(tuning, "_descend", None)
     for name in ("weight-change", "vector-roles", "vector-alignment"):
         assert MEASURES[name].function(trial, params).figures
+
+
+def test_steps_counts_the_optimisers_own(tmp_path, monkeypatch):
+    step, taken = torch.optim.Adam.step, []
+    monkeypatch.setattr(torch.optim.Adam, "step", lambda adam: taken.append(step(adam)))
+    params = ScaffoldParams(size="smoke", passages=5, batch=2, epochs_a=2, seeds=1)
+    found = MEASURES["vector-alignment"].function(trial_in(tmp_path), params)
+    assert found.statistics["steps"].value == len(taken) == 6
 
 
 @pytest.mark.parametrize(("fatal", "left"), [(3, 4), (6, 1)], ids=["phase A", "phase B"])

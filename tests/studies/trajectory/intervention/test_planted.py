@@ -17,6 +17,7 @@ from claimtest.run.claimfile import read_claim
 from claimtest.run.runner import Job, Runner
 from claimtest.run.workspace import SHIPPED, NamedCard
 from claimtest.spec.card import Card
+from claimtest.studies.trajectory.intervention.experiment import task_accuracy
 from planted import WORKSPACE, measure, oracle, tiny_model
 
 CLASSES = {
@@ -118,6 +119,9 @@ def run(build, tmp_path_factory):
         ("beats-shuffled-both", None, "supported"),
         ("additive-failure", None, "supported"),
         ("additive-failure", "matched-length", "failed"),
+        ("additive-failure", "added-precursor", "survived"),
+        ("additive-failure", "matched-precursor", "failed"),
+        ("additive-failure", "added-answers", "reported"),
         ("bridge-shift", None, "supported"),
         ("bridge-shift", "late-margin", "failed"),
         ("bridge-crossings", None, "supported"),
@@ -141,6 +145,43 @@ def test_the_error_of_fitting_the_controller_is_in_its_intervals(build):
     small = {"class_trees": 10, "policy_trees": 8}
     found = measure("steering-specificity", build("true"), TABLE, **small).statistics["specificity"]
     assert (found.fitted_on, np.std(found.refits) > 0) == (24, True)
+
+
+def test_only_the_policys_successes_are_taken_to_rise_with_its_data(build):
+    small = {"class_trees": 10, "policy_trees": 8}
+    found = {
+        name: each.learning
+        for which in ("steering-specificity", "gated-flips")
+        for name, each in measure(which, build("true"), TABLE, **small).statistics.items()
+    }
+    assert {name for name in found if found[name] == "rises"} == {"specificity", "flip_rate"}
+    assert (found["damage_rate"], found["advantage"]) == ("varies", "varies")
+    assert found["task_accuracy"] is None
+
+
+@pytest.mark.parametrize(("kind", "accuracy"), [("inverted", 0), ("wrong", 0.5)])
+@pytest.mark.parametrize("claim", ["margin-rises", "exhausted-budget", "beats-shuffled-actions"])
+def test_a_model_that_cannot_do_the_task_refutes_nothing(run, claim, kind, accuracy):
+    row = run(kind, claim)
+    assert (row.verdict, row.statistics["task_accuracy"].value) == ("inconclusive", accuracy)
+    assert "precondition is not met: task_accuracy" in row.reason
+
+
+def test_task_accuracy_weighs_stable_and_closure_prompts_alike_and_no_others():
+    table = TABLE.take(np.arange(len(TABLE)) % 5 != 4)
+    margin = np.select([table["condition"] == "clean", table["class"] == "closure"], [1, -1], -1)
+    assert task_accuracy(margin, table).value == pytest.approx((1 / 2 + 1) / 2)
+
+
+@pytest.mark.parametrize(
+    ("audit", "added"),
+    [(None, "means"), ("added-precursor", "precursor"), ("added-answers", "answers")],
+)
+def test_the_shortfall_is_that_of_the_direction_added(run, audit, added):
+    found = run("true", "additive-failure", audit).statistics
+    assert found["shortfall"].value == pytest.approx(
+        found["operator"].value / 2 - found[added].value
+    )
 
 
 def test_a_wrong_direction_does_not_outrank_random_ones(run):
