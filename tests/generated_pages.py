@@ -34,10 +34,10 @@ and [Python](python.md#a-measure-of-your-own) shows how to add a measure."""
 
 FINDINGS_SOURCE = """\
 The evidence is in [reports/recorded](../reports/recorded/evidence.md), at quick scale, and
-`claimtest report reports/recorded --out DIR` draws its figures. Two further runs are kept apart:
-the [interventions at full scale](../reports/recorded/full-scale/evidence.md) on SmolLM2, and the
-conductor report's [geometry on a novel](../reports/recorded/novel/evidence.md) (Jane Austen's
-*Mansfield Park* and *Emma*, which are not included).
+`claimtest report reports/recorded --out DIR` draws its figures. The interventions on SmolLM2 come
+from a run [at full scale](../reports/recorded/full-scale/evidence.md). The conductor report's
+[geometry on a novel](../reports/recorded/novel/evidence.md) (Jane Austen's *Mansfield Park* and
+*Emma*, which are not included) is kept apart.
 
 The conductor rows, apart from the tour's, and the literature rows on SmolLM2 and Pythia were
 recorded with release 0.1.0, whose intervals [differ](../CHANGELOG.md). Each row names its
@@ -78,7 +78,8 @@ def measures_page():
 
 
 def findings_page():
-    page = findings.render(read_evidence(ROOT / "reports" / "recorded"))
+    recorded = ROOT / "reports" / "recorded"
+    page = findings.render(read_evidence(recorded), read_evidence(recorded / "full-scale"))
     return page.replace("\n\n## ", f"\n\n{FINDINGS_SOURCE}\n\n## ", 1).rstrip()
 
 

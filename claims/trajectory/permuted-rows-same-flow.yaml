@@ -17,6 +17,7 @@ published:
   gemma: {r2_advantage: 0.000, f1_advantage: 0.000}
 deviations:
   - The prompts are rebuilt in other words, with the structure of the paper's 960.
+by_construction: true
 remarks:
   - This holds by construction. A permutation selects the same rows under new numbers, so the
     centres are the same.

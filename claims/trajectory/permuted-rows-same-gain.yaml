@@ -19,6 +19,7 @@ deviations:
   - The paper does not give the base or the future state. Here the base is the margin and its shift
     at the last five layers of the pre window, the proxy keeps 22 components, and the future state
     is 8 components of the decision window's mean.
+by_construction: true
 remarks:
   - This holds by construction. A permutation selects the same rows under new numbers, so the
     centres are the same.

@@ -13,6 +13,7 @@ published:
 deviations:
   - The prompts are rebuilt in other words, with the structure of the paper's 96.
   - Below full scale one control head is drawn, where the paper averages five.
+by_construction: true
 remarks:
   - This holds by construction. A permutation selects the same rows under new numbers, so the
     centres are the same.

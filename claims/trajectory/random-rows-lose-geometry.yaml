@@ -11,6 +11,7 @@ published:
   gemma: {control_preservation: 0.00}
 deviations:
   - The prompts are rebuilt in other words, with the structure of the paper's 960.
+by_construction: true
 remarks:
   - This holds by construction, up to sampling error. The rows are drawn without looking at the
     state.

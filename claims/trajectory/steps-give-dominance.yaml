@@ -11,6 +11,7 @@ published:
   gemma: {r: 1.000}
 deviations:
   - The prompts are rebuilt in other words, with the structure of the paper's 432.
+by_construction: true
 remarks:
   - This holds by construction. The changes sum to the late shifts, less the first layer's, and the
     score is a linear function of those shifts.

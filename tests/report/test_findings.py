@@ -4,6 +4,8 @@ from claimtest.report.findings import render
 from claimtest.spec.evidence import Provenance
 from report.rows import audit, claim, error, evidence
 
+REPORT = audit("b", expect="reports", verdict="reported", reason="It halves.")
+
 
 def headings(*rows):
     return [line[4:] for line in render(evidence(*rows)).splitlines() if line.startswith("### ")]
@@ -15,7 +17,12 @@ def headings(*rows):
         ([claim(), audit()], "Reproduced, and survived every audit run"),
         ([claim(), audit(), audit("b", verdict="failed")], "Reproduced, but fell to an audit"),
         ([claim(), audit(), audit("b", verdict="error")], "Reproduced, with an audit still open"),
-        ([claim()], "Reproduced, with no audit run"),
+        ([claim(), audit(), REPORT], "Reproduced, and survived every audit run"),
+        ([claim()], "Reproduced, with no audit that could fail"),
+        ([claim(), REPORT], "Reproduced, with no audit that could fail"),
+        ([claim(by_construction=True), audit()], "True by construction"),
+        ([claim(by_construction=True), audit(verdict="failed")], "True by construction"),
+        ([claim(by_construction=True, verdict="refuted")], "Refuted"),
         ([claim(verdict="refuted"), audit(verdict="moot")], "Refuted"),
         ([claim(verdict="inconclusive")], "Undecided"),
         ([error()], "Could not run"),
@@ -30,6 +37,29 @@ def test_a_fall_names_the_model_the_scale_and_the_audit():
     page = render(evidence(claim(), audit(verdict="failed", reason="It does not.")))
     assert "gpt2 (extension, quick scale)" in page
     assert "Fell to **untrained**: Does it need training? It does not." in page
+
+
+def test_an_audit_that_only_reports_is_shown():
+    page = render(evidence(claim(), REPORT))
+    assert "Reported by **b**: Does it need training? It halves." in page
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_larger_run_wins_with_its_own_audits_and_only_on_its_model(step):
+    other = claim(model="pythia")
+    full = claim(verdict="refuted", scale="full", provenance={"claim_digest": "another"})
+    runs = [evidence(claim(), audit(verdict="failed"), other), evidence(full)]
+    assert render(*runs[::step]) == render(evidence(full, other))
+
+
+@pytest.mark.parametrize("larger", [error(scale="full"), audit(scale="full")])
+def test_a_larger_run_with_no_verdict_hides_nothing(larger):
+    assert render(evidence(claim()), evidence(larger)) == render(evidence(claim()))
+
+
+def test_of_two_runs_at_one_scale_the_later_is_shown():
+    later = evidence(claim(verdict="refuted"))
+    assert render(evidence(claim()), later) == render(later)
 
 
 def test_random_weights_find_nothing():

@@ -1,35 +1,45 @@
 """A page that says, source by source, what the evidence found."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from claimtest.report.markdown import changes, escape, table
-from claimtest.report.outcomes import Outcome, by_source, grouped, newest
+from claimtest.report.outcomes import Outcome, by_source, grouped, newest, outcomes
 from claimtest.report.readings import Reading, decisive_readings
 from claimtest.report.wording import counted, listed
 from claimtest.spec.evidence import Evidence, Row
+from claimtest.spec.fields import SCALES
 
 SURVIVED = "Reproduced, and survived every audit run"
 FELL = "Reproduced, but fell to an audit"
 OPEN = "Reproduced, with an audit still open"
-UNAUDITED = "Reproduced, with no audit run"
+UNAUDITED = "Reproduced, with no audit that could fail"
+BUILT_IN = "True by construction"
 REFUTED = "Refuted"
 UNDECIDED = "Undecided"
 NOT_RUN = "Could not run"
 AUDITS_ONLY = "Audits run without their claim"
-HEADINGS = (SURVIVED, FELL, OPEN, UNAUDITED, REFUTED, UNDECIDED, NOT_RUN, AUDITS_ONLY)
+HEADINGS = (SURVIVED, FELL, OPEN, UNAUDITED, BUILT_IN, REFUTED, UNDECIDED, NOT_RUN, AUDITS_ONLY)
+AUDIT_WORDS = {
+    "failed": "Fell to",
+    "undecided": "Undecided on",
+    "error": "Could not run",
+    "reported": "Reported by",
+}
 
 INTRODUCTION = (
     "This page is generated from recorded evidence. A claim *reproduces* if it passes its source's "
     "own test, and *survives* if it also passes the controls (audits) that the source did not run. "
     "Each finding holds for the model and scale named beside it, so a claim can stand under "
-    "several headings."
+    "several headings. Where a claim was run on a model at several scales, the largest is shown."
 )
 
 
-def render(evidence: Evidence) -> str:
-    trained = [row for row in evidence.results if not row.random_weights]
+def render(*runs: Evidence) -> str:
+    rows = _largest(runs)
+    trained = [row for row in rows if not row.random_weights]
     blocks = ["# Findings", INTRODUCTION if trained else "No trained model was run."]
-    if smoke_tests := len(evidence.results) - len(trained):
+    if smoke_tests := len(rows) - len(trained):
         left_out = counted(smoke_tests, "row")
         blocks.append(
             f"Left out: {left_out} on random weights, which only show that the code runs."
@@ -40,15 +50,29 @@ def render(evidence: Evidence) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def _largest(runs: Iterable[Evidence]) -> list[Row]:
+    """Each claim on each model, from its largest run that gave a verdict; of equals, the last."""
+
+    def weight(one: Outcome) -> tuple[bool, int]:
+        return one.row is not None and one.verdict != "error", SCALES.index(one.lead.scale)
+
+    found = [one for run in runs for one in outcomes(run.results)]
+    pairs = grouped(found, lambda one: one.lead.key[:2]).values()
+    return [row for rivals in pairs for row in max(reversed(rivals), key=weight).rows]
+
+
 def _heading(one: Outcome) -> str:
     if one.verdict != "supported":
         others = {"refuted": REFUTED, "inconclusive": UNDECIDED, "error": NOT_RUN}
         return others.get(one.verdict, AUDITS_ONLY)
+    if one.lead.by_construction:
+        return BUILT_IN
     if one.audited("failed"):
         return FELL
-    if not one.audits:
+    judged = [audit for audit in one.audits if audit.verdict != "reported"]
+    if not judged:
         return UNAUDITED
-    return SURVIVED if one.audited("survived") == one.audits else OPEN
+    return SURVIVED if one.audited("survived") == judged else OPEN
 
 
 def _source(source: str, claims: list[list[Outcome]]) -> list[str]:
@@ -120,7 +144,7 @@ def _claim(found: list[Outcome]) -> str:
         survived = listed(escape(audit.key[2]) for audit in one.audited("survived"))
         said = [_result(one.row) if one.row else "", survived and f"Survived {survived}."]
         lines.append(" ".join(filter(None, [f"  - {where}:", *said])))
-        lines += [_audit(audit) for audit in one.audited("failed", "undecided", "error")]
+        lines += [_audit(audit) for audit in one.audited(*AUDIT_WORDS)]
     return "\n".join(lines)
 
 
@@ -138,9 +162,8 @@ def _reading(one: Reading) -> str:
 
 
 def _audit(row: Row) -> str:
-    words = {"failed": "Fell to", "undecided": "Undecided on", "error": "Could not run"}
     answer = escape(f"{row.statement} {row.reason}")
-    return f"    - {words[row.verdict]} **{escape(row.key[2])}**: {answer}"
+    return f"    - {AUDIT_WORDS[row.verdict]} **{escape(row.key[2])}**: {answer}"
 
 
 def _concessions(found: list[Outcome]) -> list[str]:

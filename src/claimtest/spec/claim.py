@@ -102,6 +102,8 @@ class Claim(Strict):
     """How this test differs from the source's."""
     remarks: Sentences = Field(default_factory=list)
     """What a reader should know, such as what the authors concede."""
+    by_construction: bool = False
+    """Whether it must hold whatever the model, so that the findings count it apart."""
     on_random: Literal["absent", "present", "any"] = "any"
     """What random weights should give."""
     audits: Names | None = None

@@ -85,6 +85,7 @@ class Row(Strict):
     deviations: list[str] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
     """The claim's remarks, then what the measure has to say about this run."""
+    by_construction: bool = False
     standing: Standing = "extension"
     random_weights: bool = False
     scale: Scale = "quick"
