@@ -9,7 +9,7 @@ from claimtest.measures.base import Measure, Result, Stat
 from claimtest.stats.estimates import combine
 from claimtest.stats.vectors import unit
 from claimtest.studies.trajectory.intervention.experiment import (
-    CLEAN_ACCURACY,
+    ACCURACIES,
     Experiment,
     refitted,
 )
@@ -32,6 +32,8 @@ class AdditiveParams(ControllerParams):
     length: Literal["weighted", "matched"] = "weighted"
     """How long an added vector is: a tenth of the distance between the two classes' mean states,
     or as far as the actuator moves that prompt at that layer."""
+    added: Literal["means", "precursor", "answers"] = "means"
+    """The direction that `shortfall` is of. The authors tried only class means."""
 
 
 @Measure(
@@ -44,7 +46,8 @@ class AdditiveParams(ControllerParams):
             f"{name}_shortfall": Stat(f"Half the actuator's, less that of {name}.", none=0)
             for name in DIRECTIONS
         },
-        "clean_accuracy": CLEAN_ACCURACY,
+        "shortfall": Stat("That of the direction named by `added`.", none=0),
+        **ACCURACIES,
     },
     effect="operator",
     audits=["matched-length"],
@@ -72,8 +75,9 @@ def additive_steering(experiment: Experiment, params: AdditiveParams) -> Result:
         experiment.trial.model, test, actuator, experiment.doses[None], additions=additions
     )
     operator, *added = (signed_specificity(s, test) for s in controller.movement(test, outcome))
-    statistics = {"operator": operator, "clean_accuracy": experiment.clean_accuracy}
+    statistics = {"operator": operator}
     for name, own in zip(DIRECTIONS, added, strict=True):
         statistics[name] = own
         statistics[f"{name}_shortfall"] = combine(lambda a, b: a / 2 - b, operator, own)
+    statistics["shortfall"] = statistics[f"{params.added}_shortfall"]
     return Result(statistics, notes=experiment.notes)
