@@ -24,7 +24,11 @@ Array = NDArray[Any]
 PACK_BYTES = 2**24
 
 _OUTLINE, _CHECKSUM = "outline", "checksum"
-_NO_PACKS = {"ids": np.empty(0, np.uint64), "pack": np.empty(0, np.intp), "names": []}
+_NO_PACKS: dict[str, Any] = {
+    "ids": np.empty(0, np.uint64),
+    "pack": np.empty(0, np.intp),
+    "names": [],
+}
 
 
 @contextmanager

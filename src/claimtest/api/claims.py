@@ -23,7 +23,7 @@ from claimtest.run.runner import Runner, jobs
 from claimtest.run.workspace import NamedCard, Workspace
 from claimtest.spec.document import Document
 from claimtest.spec.evidence import Statistic
-from claimtest.spec.fields import SCALES, Scale
+from claimtest.spec.fields import RUN_SCALES, RunScale
 from claimtest.stats.estimates import Array
 
 
@@ -62,16 +62,20 @@ def run_claim(
     claim: Location | Mapping[str, Any],
     model: Model | Location,
     *,
-    scale: Scale | None = None,
+    scale: RunScale | None = None,
+    size: int | None = None,
     audits: bool = True,
+    all_audits: bool = False,
     name: str = "unnamed",
 ) -> ClaimRun:
     """Run a claim file, or a mapping with the same keys, whose id is then `name`.
 
     A claim that cannot run raises `ClaimtestError`; an audit that cannot is a row of `error`.
     """
-    if scale not in (None, *SCALES):
-        raise ClaimtestError(unknown("scale", scale, SCALES))
+    if scale not in (None, *RUN_SCALES):
+        raise ClaimtestError(unknown("scale", scale, RUN_SCALES))
+    if size is not None and not (isinstance(size, int) and size > 0):
+        raise ClaimtestError(f"size is a whole number above 0; found {size!r:.60}")
     model = as_model(model)
     if model.untrained_seed is not None:
         raise ClaimtestError("run the claim on the model itself, with the audit `untrained`")
@@ -84,7 +88,7 @@ def run_claim(
     work = jobs(file, NamedCard(model.name, model.card), [file.claim.opt_in or ""])
     if not work:
         raise ClaimtestError(f"{file.id} does not run on {model.name}; see its `models`")
-    runner = Runner(workspace, model.runtime, scale)
+    runner = Runner(workspace, model.runtime, scale, size=size, all_audits=all_audits)
     first = runner.run(work[0])
     if first.verdict == "error":
         raise ClaimtestError("\n".join(filter(None, [first.reason, runner.last_traceback])))

@@ -28,11 +28,12 @@ from claimtest.run.discovery import open_workspace
 from claimtest.run.measuring import Bench, require_columns, run_measure
 from claimtest.run.runner import jobs
 from claimtest.run.setup import Setup
+from claimtest.run.sizes import growth
 from claimtest.run.workspace import NamedCard, Workspace, is_yaml, yaml_files
 from claimtest.spec.card import Card
 from claimtest.spec.claim import spell_out_data
 from claimtest.spec.document import read_document, read_model
-from claimtest.spec.fields import SCALES, Scale
+from claimtest.spec.fields import RUN_SCALES, RunScale, fixed
 from claimtest.spec.layers import Layers
 from claimtest.store import Store
 
@@ -48,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: all)")
     add("--model", action="append", default=[], help="preview its tokens, access and memory too")
-    add("--scale", choices=SCALES, help="(default: each card's own, or else quick)")
+    add("--scale", choices=RUN_SCALES, help="(default: each card's own, or else quick)")
     add("--device", help="where the memory is needed (default: the best present)")
     add("--dtype", choices=get_args(Dtype), default="float32", help="(default: float32)")
     add("--trust-remote-code", action="store_true", help="let a checkpoint run its own code")
@@ -85,7 +86,7 @@ def _show(label: str, lines: Iterable[str]) -> None:
 class Check:
     workspace: Workspace
     runtime: Runtime
-    scale: Scale | None
+    scale: RunScale | None
     models: list[NamedCard] = field(default_factory=list)
     mistakes: dict[str, None] = field(default_factory=dict)
     """In order, and each once: many claims can share an audit or a data file."""
@@ -170,7 +171,7 @@ class Check:
 
     def data(self, file: ClaimFile) -> None:
         """The claim's own data, and any others that its overrides and audits read."""
-        setup = Setup.of(file.claim, self.scale or "quick", ())
+        setup = Setup.of(file.claim, fixed(self.scale or "quick"), ())
         table = _load(file, setup)
         if not self.models:
             _show("data", preview.of_data(table))
@@ -188,8 +189,10 @@ class Check:
         if not jobs(file, named, [file.claim.opt_in or ""]):
             _show(named.name, ["the claim does not run on this model"])
             return
-        setup = Setup.of(file.claim, self.scale or named.card.scale, named.marks)
+        scale = self.scale or named.card.scale
+        setup = Setup.of(file.claim, fixed(scale), named.marks)
         bench = Bench(file, named, setup, self.workspace, self.runtime, Outline)
+        setup = (bench := growth(bench, auto=scale == "auto").whole).setup
         trial = bench.trial(setup.first_point(bench.file.claim.sweep))
         # Many claims share a corpus, which takes seconds to tokenize.
         tokens = self.runtime.once(

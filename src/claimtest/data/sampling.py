@@ -9,7 +9,7 @@ from claimtest.digests import digest
 def some_groups(table: Table, count: int, seed: int) -> Table:
     """More groups hold all of fewer, and either side of a split has its share of them."""
     sides = dict(zip(table["group"], table.columns.get("split", [""] * len(table)), strict=True))
-    turns = {}
+    turns: dict[str, tuple[float, str]] = {}
     for side in set(sides.values()):
         own = sorted((g for g in sides if sides[g] == side), key=lambda name: digest(seed, name))
         turns |= {group: ((place + 0.5) / len(own), side) for place, group in enumerate(own)}

@@ -54,11 +54,12 @@ def asks_for_draws(params: Params) -> bool:
 
 def drawn(subject: M, params: Params, trial: Trial) -> list[M]:
     """`subject` in each of the draws that the trial wants: all at once, or else its own."""
-    numbers: Sequence[int] = range(trial.draws) or [trial.draw]
+    numbers: Sequence[int] = range(trial.first_draw, trial.draws) or [trial.draw]
     others: dict[int, list[Place]] = {}
     if _components(params):
         others = _other_places(subject, trial, max(numbers) + 1)
-        numbers = numbers[: min(map(len, others.values()))]
+        distinct = min(map(len, others.values()))
+        numbers = [each for each in numbers if each < distinct or not trial.draws]
     kind = _direction(params)
 
     def in_draw(number: int) -> M:
@@ -79,7 +80,7 @@ def drawn(subject: M, params: Params, trial: Trial) -> list[M]:
 
 def _other_places(subject: BaseModel, trial: Trial, count: int) -> dict[int, list[Place]]:
     """By the id of each place. No draw picks a unit of the claim's, nor any unit twice."""
-    model, rng, places = trial.model, trial.rng("circuits"), _picking(subject)
+    model, places = trial.model, _picking(subject)
     named, deepest = {unit for place in places for unit in place.picked(model)}, model.shape.depth
     if isinstance(subject, Experiment) and subject.edits:
         deepest = max(unit.block for unit in subject.metric.read_at(model))
@@ -91,6 +92,7 @@ def _other_places(subject: BaseModel, trial: Trial, count: int) -> dict[int, lis
     for place in places:
         earlier = zip(*found.values(), strict=False)
         taken = [{unit for each in draw for unit in each.picked(model)} for draw in earlier]
+        rng = trial.rng("circuits" + "+" * len(found))
         found[id(place)] = place.others(model, count, rng, allowed, taken)
     return found
 

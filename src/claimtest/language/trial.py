@@ -31,6 +31,10 @@ class Trial:
     """Which random variant an audit wants."""
     draws: int = 0
     """How many variants an `outranks` audit wants in all. See `Result.draws`."""
+    passages: int = 0
+    """At an early look, how many passages the last one would cut."""
+    first_draw: int = 0
+    """Of `draws`, those before this one are already made. Only a `Plan` is asked to leave any."""
     varied: set[str] = field(default_factory=set, repr=False)
     """The purposes that `variation` was asked for. With none, every draw is the same."""
 

@@ -10,7 +10,7 @@ from claimtest.language.layer_curves import by_layer
 from claimtest.measures.base import Measure, Result, Stat, Trial, per_row
 from claimtest.measures.texts import GeometryParams
 from claimtest.spec.layers import Layers
-from claimtest.stats.estimates import difference, group_sums
+from claimtest.stats.estimates import Array, difference, group_sums
 from claimtest.stats.folds import codes_of
 from claimtest.stats.pairs import cosine_terms, left_out
 from claimtest.stats.ratios import ratio
@@ -22,6 +22,11 @@ class AnisotropyParams(GeometryParams):
     """The layers averaged over."""
     coordinates: Annotated[int, Field(ge=1)] = 3
     """How many of each layer's coordinates count as its top ones."""
+
+
+def _summed(states: Array) -> Array:
+    """For each layer, the sum of a text's states at length 1, and then their number."""
+    return np.pad(unit(states).sum(axis=0), [(0, 0), (0, 1)], constant_values=len(states))
 
 
 @Measure(
@@ -36,10 +41,10 @@ class AnisotropyParams(GeometryParams):
 )
 def anisotropy(trial: Trial, params: AnisotropyParams) -> Result:
     """The expected cosine between two unrelated tokens, split by coordinate."""
-    layers, (states, table) = trial.model.layers(params.layers), params.states(trial, 1)
+    layers, (found, table) = trial.model.layers(params.layers), params.of_each(_summed, trial, 1)
     if len(set(groups := table["group"])) < 3:
         raise Undecidable("Comparing tokens across groups takes three or more groups.")
-    sums, counts = zip(*((unit(each).sum(axis=0), len(each)) for each in states), strict=True)
+    sums, counts = found[..., :-1], found[:, 0, -1]
     (names, sizes), totals = group_sums(counts, groups), group_sums(sums, groups)[1]
     parts = np.array(
         [

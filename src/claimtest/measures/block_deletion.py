@@ -25,8 +25,11 @@ class DeletionParams(TextParams):
     """The blocks that are skipped, one at a time. Their results are averaged."""
 
 
-def predictions(model: Model, texts: list[list[int]], blocks: list[int]) -> Array:
-    """The likeliest token after each token: with no block skipped, then with each of `blocks`."""
+def tallies(model: Model, texts: list[list[int]], blocks: list[int]) -> Array:
+    """How many of each text's top predictions stay the same, and how many are right.
+
+    Returns (texts, 2, runs): with no block skipped, and then with each of `blocks`.
+    """
     from claimtest.engine.readout import over_logits
 
     def top(states: Tensor, _rows: Rows) -> Tensor:
@@ -35,7 +38,12 @@ def predictions(model: Model, texts: list[list[int]], blocks: list[int]) -> Arra
     every = slice(None)
     read = Read([model.shape.depth - 1], every, reduce=top)
     skips = [Intervention([Edit(block, skip, every)]) for block in blocks]
-    return np.array(model.intervene(texts, [Intervention([]), *skips], read))
+    found = np.array(
+        model.intervene([text[:-1] for text in texts], [Intervention([]), *skips], read)
+    )
+    events = np.array([found == found[0], found == np.concatenate([text[1:] for text in texts])])
+    starts = np.cumsum([0, *(len(text) - 1 for text in texts[:-1])])
+    return np.add.reduceat(events, starts, axis=2, dtype=np.intp).transpose(2, 0, 1)
 
 
 @Measure(
@@ -55,13 +63,13 @@ def block_deletion(trial: Trial, params: DeletionParams) -> Result:
     model, (texts, table) = trial.model, params.texts(trial, 2)
     layers = model.layers(params.layers)
     blocks = sorted({0, *layers, model.shape.depth - 1})
-    whole, *skipped = model.remember(predictions, [text[:-1] for text in texts], blocks)
-    following = np.concatenate([text[1:] for text in texts])
     counts = np.array([len(text) - 1 for text in texts])
+    shares = model.remember_each(tallies, texts, blocks) / counts[:, None, None]
+    # Each prediction counts once, so a text's shares stand for all of its own.
     owners = np.repeat(np.arange(len(texts)), counts)
     groups, chosen = table["group"][owners], np.isin(blocks, layers)
-    same, right = np.array(skipped) == whole, np.array(skipped) == following
-    agreement, accurate = same[chosen].mean(axis=0), whole == following
+    same, right = shares[owners, :, 1:].transpose(1, 2, 0)
+    agreement, accurate = same[chosen].mean(axis=0), shares[owners, 1, 0]
     kept = ratio(mean(right[chosen].mean(axis=0), groups), mean(accurate, groups), "the accuracy")
     curves = {"agreement": same.mean(axis=1), "accuracy": right.mean(axis=1)}
     return Result(

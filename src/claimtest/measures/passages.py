@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from claimtest.data.corpora import Part, part_of, word_start
 from claimtest.data.table import Table
+from claimtest.digests import digest
 from claimtest.errors import DataError
 from claimtest.measures.base import Trial
 from claimtest.models.tokens import require_text, tokenize
@@ -42,7 +43,8 @@ def passages(trial: Trial, count: int, length: int, part: Part | None = None) ->
         raise DataError(
             f"{model.name} takes {model.shape.context} tokens, not passages of {length}"
         )
-    tokens, groups = [], []
+    tokens, groups, turns = [], [], []
+    taken, count = count, max(count, trial.passages)
     counts = _shares([len(text) for text in corpus["prompt"]], count, AMPLE * length)
     for row in np.flatnonzero(counts):
         text, own = corpus["prompt"][row], counts[row]
@@ -55,7 +57,10 @@ def passages(trial: Trial, count: int, length: int, part: Part | None = None) ->
                 )
             tokens.append(ids)
             groups.append(corpus["group"][row])
-    return Passages(np.array(tokens, np.intp), np.array(groups, object))
+            turns.append((index, digest(trial.seed, corpus["group"][row])))
+    # An early look takes some of the last look's passages, a document at a time.
+    chosen = sorted(sorted(range(count), key=turns.__getitem__)[:taken])
+    return Passages(np.array(tokens, np.intp)[chosen], np.array(groups, object)[chosen])
 
 
 def passage_table(trial: Trial, count: int, length: int, part: Part | None = None) -> Table:

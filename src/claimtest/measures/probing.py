@@ -97,7 +97,7 @@ def scored(
 
     `held` is what `fit` predicts over `folds`. It is fitted again on halves of them.
     """
-    halves = halves_of(trial, folds, classes)
+    halves = replace(halves_of(trial, folds, classes), learning="rises")
     refits = (cross_validate(fit, half) for half in halves.folds)
     first = held.truth[:, 0], held.predicted[:, 0], trial.data["group"][held.rows]
     drawn = names if held.truth.shape[1] > 1 else ()

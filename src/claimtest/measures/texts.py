@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
+from claimtest.code_digests import source_digest
 from claimtest.data.table import Table
+from claimtest.digests import digest
 from claimtest.engine.model import Model
 from claimtest.engine.requests import Read, Rows
 from claimtest.engine.tree.packing import split_evenly
@@ -54,11 +56,30 @@ class GeometryParams(TextParams):
     final_norm: bool = False
     """Whether the last layer is read after the final norm, as `hidden_states` has it."""
 
-    def states(self, trial: Trial, fewest: int) -> tuple[Iterator[Array], Table]:
-        """Each text's states, of which it needs `fewest`, and the texts' table."""
+    def of_each(
+        self, summary: Callable[[Array], Array], trial: Trial, fewest: int
+    ) -> tuple[Array, Table]:
+        """As `summaries`, of texts that need `fewest` states; and the texts' table."""
         start = int(self.first_token == "skip")
         texts, table = self.texts(trial, start + fewest)
-        return (each[start:] for each in token_states(trial.model, texts, self.final_norm)), table
+        return summaries(summary, trial.model, texts, start, self.final_norm), table
+
+
+def summaries(
+    summary: Callable[[Array], Array],
+    model: Model,
+    texts: list[list[int]],
+    start: int = 0,
+    normed: bool = False,
+) -> Array:
+    """What `summary` makes of each text's states from the token `start` on. Stored by text."""
+    key = digest(source_digest(summary), source_digest(summaries), model, start, normed)
+
+    def compute(new: Array) -> Array:
+        states = token_states(model, [texts[at] for at in new], normed)
+        return np.array([summary(each[start:]) for each in states])
+
+    return model.runtime.store.remember_each(key, [*map(digest, texts)], compute)
 
 
 def token_states(model: Model, texts: list[list[int]], normed: bool = False) -> Iterator[Array]:

@@ -33,8 +33,7 @@ def curvature(states: Array) -> Array:
 )
 def token_curvature(trial: Trial, params: CurvatureParams) -> Result:
     """The curvature of each text's path over its tokens, against that of the first layer."""
-    model, (states, table) = trial.model, params.states(trial, 3)
-    angles = np.array(list(map(curvature, states)))
+    model, (angles, table) = trial.model, params.of_each(curvature, trial, 3)
     window = angles[:, model.layers(params.layers)].mean(axis=1)
     own = {"curvature": window, "straightening": angles[:, 0] - window}
     curves = {"mean": angles.mean(axis=0)}

@@ -1,13 +1,21 @@
 """The pytest plugin. A workspace turns it on with `pytest_plugins = ["claimtest.plugin"]`."""
 
+from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import get_args
 
 import pytest
 
+from claimtest.data.source import MOST_DRAWN
 from claimtest.errors import ClaimtestError
 from claimtest.run.workspace import Workspace, is_yaml
-from claimtest.spec.fields import SCALES
+from claimtest.spec.fields import RUN_SCALES
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= MOST_DRAWN):
+        raise ArgumentTypeError(f"expected a whole number from 1 to {MOST_DRAWN:,}")
+    return int(text)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,7 +29,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="run on a card, a hub id or a folder; CARD=FOLDER gives a card local weights",
     )
     add("--data", metavar="FILE", help="replace the selected claims' data")
-    add("--scale", choices=SCALES, help="how much to run (default: each card's own)")
+    add("--scale", choices=RUN_SCALES, help="how much to run (default: each card's own)")
+    add("--size", type=_count, metavar="N", help="groups, passages or seeds; under auto, the most")
+    add("--all-audits", action="store_true", help="audit claims that are not supported as well")
     add("--device", help="cpu, cuda, cuda:1, mps (default: the best present)")
     add("--dtype", choices=get_args(Dtype), default="float32", help="(default: float32)")
     add("--evidence", metavar="DIR", help="where evidence goes (default: reports/latest)")

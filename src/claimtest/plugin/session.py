@@ -33,7 +33,10 @@ class ClaimSession:
         self.config, self.workspace = config, workspace
         self.selection = Selection(config, workspace)
         self.is_worker = hasattr(config, "workerinput")
-        self.runner = Runner(workspace, self._runtime(), config.option.scale, self._data())
+        option = config.option
+        self.runner = Runner(
+            workspace, self._runtime(), option.scale, self._data(), option.size, option.all_audits
+        )
         baseline = self._path("baseline")
         self.baseline = Baseline(read_evidence(baseline) if baseline else Evidence())
         self.evidence = self._path("evidence") or workspace.root / "reports" / "latest"

@@ -8,7 +8,7 @@ from claimtest.report.outcomes import Outcome, by_source, grouped, newest, outco
 from claimtest.report.readings import Reading, decisive_readings
 from claimtest.report.wording import counted, listed
 from claimtest.spec.evidence import Evidence, Row
-from claimtest.spec.fields import SCALES
+from claimtest.spec.fields import RUN_SCALES
 
 SURVIVED = "Reproduced, and survived every audit run"
 FELL = "Reproduced, but fell to an audit"
@@ -54,7 +54,7 @@ def _largest(runs: Iterable[Evidence]) -> list[Row]:
     """Each claim on each model, from its largest run that gave a verdict; of equals, the last."""
 
     def weight(one: Outcome) -> tuple[bool, int]:
-        return one.row is not None and one.verdict != "error", SCALES.index(one.lead.scale)
+        return one.row is not None and one.verdict != "error", RUN_SCALES.index(one.lead.scale)
 
     found = [one for run in runs for one in outcomes(run.results)]
     pairs = grouped(found, lambda one: one.lead.key[:2]).values()

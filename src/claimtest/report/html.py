@@ -28,6 +28,7 @@ SYMBOLS = {
     "failed": "✗",
     "inconclusive": "?",
     "undecided": "?",
+    "reported": "i",
     "error": "!",
 }
 

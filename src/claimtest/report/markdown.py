@@ -12,7 +12,7 @@ from claimtest.report.outcomes import (
     shared_errors,
 )
 from claimtest.report.readings import decisive_readings
-from claimtest.report.wording import UNSETTLED, one_line, setting, tally
+from claimtest.report.wording import UNSETTLED, looks, one_line, setting, tally
 from claimtest.spec.evidence import Evidence, Row
 
 _HEADER = ["Claim", "Verdict", "Value and interval", "Required", "Published"]
@@ -91,6 +91,7 @@ def _lines(one: Outcome, errors: dict[str, int], also: Sequence[str] = ()) -> li
     """The claim, then the audits that it did not survive, which are what a reviewer must see."""
     measured = decisive_readings(one.row) if one.row else []
     values = [escape(f"{reading.name} {reading.estimate}") for reading in measured]
+    values += [looks(one.row)] if one.row and one.row.size else []
     if one.row and one.row.verdict in UNSETTLED and one.row.reason not in errors:
         values.append(escape(one.row.reason))
     lines = [
@@ -102,7 +103,7 @@ def _lines(one: Outcome, errors: dict[str, int], also: Sequence[str] = ()) -> li
             "<br>".join(escape(reading.source_values) for reading in measured),
         ]
     ]
-    for audit in one.audited("failed", *UNSETTLED, *also):
+    for audit in one.audited("failed", "reported", *UNSETTLED, *also):
         if audit.reason not in errors or one.verdict != "error":
             answer = "" if audit.reason in errors else escape(audit.reason)
             lines.append([f"↳ {escape(audit.key[2])}", audit.verdict, answer, "", ""])

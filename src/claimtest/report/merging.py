@@ -3,7 +3,7 @@
 from claimtest.report.outcomes import grouped
 from claimtest.report.sameness import changed, known, same
 from claimtest.spec.evidence import Evidence, Row
-from claimtest.spec.fields import SCALES
+from claimtest.spec.fields import RUN_SCALES
 
 READ = "data_digest", "model_digest"
 
@@ -38,7 +38,7 @@ def _belongs_with(old: Row, new: Row) -> bool:
 
 def _outweighs(old: Row, new: Row) -> bool:
     """Whether `old` is a larger run of the same claim, which a smaller one must not displace."""
-    if old.verdict == "error" or SCALES.index(old.scale) <= SCALES.index(new.scale):
+    if old.verdict == "error" or RUN_SCALES.index(old.scale) <= RUN_SCALES.index(new.scale):
         return False
     if not _unchanged(old, new):
         return False

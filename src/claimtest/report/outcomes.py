@@ -45,8 +45,8 @@ class Outcome:
 
     @property
     def audit_summary(self) -> str:
-        """The worst news first. Moot audits decide nothing, so they are not counted."""
-        live = len(self.audits) - len(self.audited("moot"))
+        """The worst news first. Moot and reported audits decide nothing, so they are not counted."""
+        live = len(self.audits) - len(self.audited("moot", "reported"))
         leads = {"failed": "failed", "error": "could not run", "undecided": "undecided on"}
         parts = [
             f"{words} {count} of {counted(live, 'audit')}"

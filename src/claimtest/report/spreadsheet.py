@@ -13,6 +13,7 @@ COLUMNS = (
     *("statistic", "value", "low", "high", "level", "unit", "n", "decisive", "required"),
     *("published", "reason", "statement", "source", "standing", "scale", "random_weights"),
     *("data", "revision", "seed", "claim_digest", "data_digest", "model_digest", "command"),
+    *("looks", "size", "settle"),
 )
 
 

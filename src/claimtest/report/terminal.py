@@ -9,7 +9,7 @@ from rich.text import Text
 
 from claimtest.report.outcomes import Outcome, baseline_changes, by_model, shared_errors
 from claimtest.report.readings import Reading, decisive_readings
-from claimtest.report.wording import UNSETTLED, counted, one_line, setting, tally
+from claimtest.report.wording import UNSETTLED, counted, looks, one_line, setting, tally
 from claimtest.spec.evidence import Row
 
 STYLES = {
@@ -95,6 +95,7 @@ def _model(page: _Page, model: str, found: list[Outcome]) -> None:
             (one.lead.claim, "bold"),
             (one.headline, _style(one)),
             (f"({setting(one.lead)})" if len(settings) > 1 else "", "dim"),
+            (looks(one.row) if one.row else "", "dim"),
             column=column,
         )
         for row in one.rows:
@@ -123,12 +124,14 @@ def _row(page: _Page, row: Row, one: Outcome, column: int, *, explain: bool) -> 
     if row.audit is not None:
         style = "" if one.smoke_test and row.verdict != "error" else STYLES.get(row.verdict, "dim")
         scale = f"({row.scale} scale)" if row.scale != one.lead.scale else ""
+        scale = scale or (looks(row) if row.looks != one.lead.looks else "")
         label = f"audit {row.audit}"
         page.pieces(indent, (label, ""), (row.verdict, style), (scale, "dim"), column=column)
         indent += 4
     for reading in decisive_readings(row):
         page.pieces(indent, *_reading(reading), column=column)
-    if explain and row.verdict in UNSETTLED:
+    measured = row.verdict in ("failed", "reported", "moot") and row.statistics
+    if explain and (row.verdict in UNSETTLED or (measured and not row.random_weights)):
         page.prose(indent, row.reason, "italic")
 
 

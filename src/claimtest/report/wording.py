@@ -62,6 +62,11 @@ def setting(row: Row) -> str:
     return f"{SMOKE_TEST if row.random_weights else row.standing}, {row.scale} scale"
 
 
+def looks(row: Row) -> str:
+    """How much a run that could choose has read."""
+    return row.size and (f"{counted(row.looks, 'look')}, to " * (row.scale == "auto") + row.size)
+
+
 def one_line(text: str) -> str:
     """Collapse white space, and replace what a terminal or typesetter would act on."""
     line = " ".join(text.split())

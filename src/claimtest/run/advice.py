@@ -12,7 +12,7 @@ MARGIN = 2
 
 
 def way_out(bench: Bench, ran: Growth, needed: tuple[int, int, str]) -> tuple[list[str], str]:
-    """The options that would settle it, or else a sentence. `bench` is the claim's, at its scale."""
+    """The options that would settle it, or else a sentence. `bench` is as the claim was run."""
     n, enough, unit = needed
     data = ran.whole.table(ran.whole.setup.first_point(bench.file.claim.sweep))
     groups = len(set(data["group"]))

@@ -46,6 +46,8 @@ def _result(measure: Measure, trial: Trial, params: Any) -> Result:
         again = [values_of(each.statistics) for each in refits]
         return replace(first, statistics=halves.widen(first.statistics, again))
     draws = [*zip(*(drawn(each, params, trial) for each in params.subjects()), strict=True)]
+    if not draws:
+        raise Undecidable("There are no more different variants to draw.")
     (every,), _ = carry_out(plan.trial, [*chain(*draws)], drawn=True)
     pending = iter(every)
     results = [plan.summary(*islice(pending, len(draw))) for draw in draws]

@@ -1,5 +1,6 @@
 """Run an audit's variant, and decide whether the claim survives it."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,8 +13,15 @@ from claimtest.spec.audit import SIGNIFICANCE, Audit
 from claimtest.spec.evidence import AuditVerdict, ClaimVerdict
 from claimtest.spec.figures import Histogram
 from claimtest.spec.requirement import Requirement
-from claimtest.stats.estimates import Estimate, combine, rank_p
-from claimtest.stats.verdicts import ROUNDING, Finding, judge
+from claimtest.stats.estimates import NOISE, Estimate, combine, rank_p
+from claimtest.stats.intervals import interval
+from claimtest.stats.ratios import ratio
+from claimtest.stats.verdicts import Finding, describe
+
+NEARLY_ALL = 0.9
+"""A variant that clearly keeps this share of an effect explains it away."""
+
+_SURFACE = {"tokens": "Token counts", "templates": "The templates"}
 
 _FOR_AN_AUDIT: dict[ClaimVerdict, AuditVerdict] = {
     "supported": "survived",
@@ -29,53 +37,97 @@ class Answer:
     reason: str
     variant: Result = field(default_factory=lambda: Result({}))
     decisive: list[str] = field(default_factory=list)
+    finding: Finding | None = None
+    """That of the intervals that decide it, if any do."""
+
+    @property
+    def open(self) -> bool:
+        """Whether more data could change it. A rank is tested once: again would add error."""
+        return self.finding is not None and self.verdict == "undecided"
 
 
-def run_audit(bench: Bench, audit: Audit, claimed: Result) -> Answer:
-    """`claimed` is the claim's own result."""
+def run_audit(bench: Bench, audit: Audit) -> Answer:
+    """At the bench's look, on the same groups as the claim there."""
     claim, setup = bench.file.claim, bench.setup.varied(audit.vary)
-    rounding = ROUNDING[bench.runtime.dtype]
-    if audit.expect == "reports":
-        return Answer("reported", "", bench.measure(setup))
+    required = derived.spelled_out(claim.require, claim.sweep)
     if audit.expect == "holds":
-        variant, required = bench.measure(setup), derived.spelled_out(claim.require, claim.sweep)
-        finding = judge(variant.statistics, required, rounding=rounding)
+        finding = bench.judge((variant := bench.measure(setup)).statistics, required)
         if finding.verdict == "supported":
-            finding = _unmet_precondition(bench, variant, rounding) or finding
+            finding = _unmet_precondition(bench, variant) or finding
         reason = f"With the change, {finding.reason}"
-        return Answer(_FOR_AN_AUDIT[finding.verdict], reason, variant, list(required))
+        return Answer(_FOR_AN_AUDIT[finding.verdict], reason, variant, list(required), finding)
+    claimed = bench.measure(bench.setup)
+    if audit.expect == "reports":
+        names = [audit.statistic] if audit.statistic else list(required)
+        return _reported(names, claimed, bench.measure(setup))
 
     nones = derived.available(setup, claim.sweep, claim.require)
     name = audit.statistic or derived.effect_of(claim.require, setup.measure, nones) or ""
     real, none = claimed.statistics[name], nones[name] or 0.0
     direction = _direction(bench, name, claimed, none)
-    if audit.expect == "halves":
-        variant = bench.measure(setup)
-        if _requirement(bench, name) is None and direction * (real.value - none) < 0:
-            reason = f"The claim's {name} is {real.value:.4g}, so there is no effect to halve."
-            return Answer("undecided", reason, variant, [name])
-        return halves(name, real, variant, none, audit.share, rounding)
-    variant = bench.measure(setup, draws=audit.draws)
+    if audit.expect == "outranks":
+        return _ranked(bench, audit, name, real, direction)
+    variant = bench.measure(setup)
+    if _requirement(bench, name) is None and direction * (real.value - none) < 0:
+        reason = f"The claim's {name} is {real.value:.4g}, so there is no effect to halve."
+        return Answer("undecided", reason, variant, [name], Finding("inconclusive", reason))
+    answer = halves(name, real, variant, none, audit.share, bench.judge)
+    surface = _SURFACE.get(str(audit.vary.get("features")))
+    if surface and _is_perfect(variant.statistics[name]):
+        reason = (
+            f"{surface} alone score perfectly, so these data cannot tell whether the model adds "
+            f"anything. That is a fault of the data. Their {name} is "
+            f"{variant.statistics[name].value:.4g}, against the claim's {real.value:.4g}."
+        )
+        return replace(answer, reason=reason)
+    return answer
+
+
+def _is_perfect(estimate: Estimate) -> bool:
+    top = 1 if estimate.counted else (estimate.limits or (0, np.inf))[1]
+    return estimate.value >= top - NOISE
+
+
+def _reported(names: list[str], claimed: Result, variant: Result) -> Answer:
+    def said(name: str) -> str:
+        own, real = variant.statistics[name], claimed.statistics[name]
+        if own.undefined or not np.isfinite(own.value):
+            return f"{name} cannot be judged: {(own.undefined or 'it is not finite').rstrip('.')}"
+        return f"{name} is {describe(interval(own))}, against the claim's {real.value:.4g}"
+
+    return Answer("reported", f"With the change, {'; '.join(map(said, names))}.", variant, names)
+
+
+def _ranked(bench: Bench, audit: Audit, name: str, real: Estimate, sign: float) -> Answer:
+    def hopeless(draws: list[float]) -> bool:
+        reaching = _rank(real.value, draws, sign).value * (1 + len(draws))
+        return reaching / (1 + audit.draws) > SIGNIFICANCE + NOISE
+
+    variant, draws = drawn(bench, bench.setup.varied(audit.vary), name, audit.draws, hopeless)
     if lacking := real.undefined or variant.statistics[name].undefined:
         return Answer("undecided", f"{name} cannot be ranked: {lacking.rstrip('.')}.", variant)
-    draws = drawn(bench, setup, variant, name, audit.draws)
-    if 1 / (1 + len(draws)) > SIGNIFICANCE:
+    if 1 / (1 + len(draws)) > SIGNIFICANCE and (len(draws) < 2 or not hopeless(draws)):
         reason = (
             f"{audit.draws} draws gave only {len(draws)} different "
             f"variant{'s' * (len(draws) > 1)}, too few to reach p = {SIGNIFICANCE}. Vary something "
             "that is drawn at random, or compare with one variant by `expect: halves`."
         )
         return Answer("undecided", reason, variant, [name])
-    return outranks(name, real.value, variant, draws, direction)
+    answer = outranks(name, real.value, variant, draws, sign)
+    if len(draws) < audit.draws and hopeless(draws):
+        stopped = f" The rest of the {audit.draws} draws could not bring that to {SIGNIFICANCE}."
+        return replace(answer, reason=answer.reason + stopped)
+    return answer
 
 
-def _unmet_precondition(bench: Bench, variant: Result, rounding: float) -> Finding | None:
+def _unmet_precondition(bench: Bench, variant: Result) -> Finding | None:
     """Those that name another measure are not varied, and were met by the claim."""
     claim = bench.file.claim
     given = derived.spelled_out(claim.given, claim.sweep)
     own = {name: given[name] for name in given if name in variant.statistics}
-    if own and (found := judge(variant.statistics, own, rounding=rounding)).verdict != "supported":
-        return Finding("inconclusive", f"a precondition is not met: {found.reason}")
+    if own and (found := bench.judge(variant.statistics, own)).verdict != "supported":
+        reason = f"a precondition is not met: {found.reason}"
+        return replace(found, verdict="inconclusive", reason=reason)
     return None
 
 
@@ -106,26 +158,39 @@ def _direction(bench: Bench, name: str, claimed: Result, none: float) -> float:
 
 
 def halves(
-    name: str, real: Estimate, variant: Result, none: float, share: float, rounding: float
+    name: str,
+    real: Estimate,
+    variant: Result,
+    none: float,
+    share: float,
+    judge: Callable[[Mapping[str, Estimate], Mapping[str, Requirement]], Finding],
 ) -> Answer:
     """Survived if the variant clearly keeps under `share` of the effect, group by group."""
     varied = variant.statistics[name]
     sign = 1.0 if real.value >= none else -1.0
     lead = combine(lambda a, b: sign * (share * (a - none) - (b - none)), real, varied)
-    finding = judge({"lead": lead}, {"lead": Requirement(above=0)}, rounding=rounding)
-    variant = replace(variant, statistics={**variant.statistics, "lead": lead})
-    if not np.isfinite(lead.value) or real.value == none:
+    finding = judge({"lead": lead}, {"lead": Requirement(above=0)})
+    ours, theirs = (combine(lambda value: value - none, each) for each in (varied, real))
+    kept, verdict = ratio(ours, theirs, "the claim's effect"), _FOR_AN_AUDIT[finding.verdict]
+    variant = replace(variant, statistics={**variant.statistics, "kept": kept, "lead": lead})
+    if not np.isfinite([lead.value, kept.value]).all():
         reason = finding.reason.replace("lead", name, 1)
-        return Answer(_FOR_AN_AUDIT[finding.verdict], reason, variant, [name, "lead"])
-    kept = (varied.value - none) / (real.value - none)
-    relation = {"supported": "under", "refuted": "over"}.get(finding.verdict, "not clearly under")
+        return Answer(verdict, reason, variant, [name, "kept"], finding)
+    bounds, words = interval(kept, finding.level), ""
+    amount = f"{kept.value:z.0%}"
+    if bounds.low is not None and bounds.high is not None:
+        amount += f" [{bounds.low:z.0%}, {bounds.high:z.0%}]" * (bounds.low < bounds.high)
+        if verdict != "survived" and (bounds.low >= NEARLY_ALL or bounds.high < NEARLY_ALL):
+            words = "Explained away. " if bounds.low >= NEARLY_ALL else "Partly explained. "
     reason = (
-        f"The variant's {name} is {varied.value:.4g} against the claim's {real.value:.4g}: "
-        f"it keeps {kept:.0%} of the effect, {relation} the {share:.0%} allowed."
+        f"{words}The variant keeps {amount} of the effect: its {name} is {varied.value:.4g}, "
+        f"against the claim's {real.value:.4g}. The audit allows {share:.0%}"
     )
-    if finding.verdict == "inconclusive":
-        reason += finding.reason.replace("lead", " The room to spare (lead)", 1)
-    return Answer(_FOR_AN_AUDIT[finding.verdict], reason, variant, [name, "lead"])
+    if verdict == "undecided" and finding.needed:
+        reason += f", so about {finding.needed[1]:,} {finding.needed[2]} are needed"
+    elif verdict == "undecided":
+        reason += f", and that is not settled: {finding.reason.replace('lead', 'the margin', 1)}"
+    return Answer(verdict, f"{reason.rstrip('.')}.", variant, [name, "kept"], finding)
 
 
 def _rank(real: float, draws: list[float], sign: float) -> Estimate:

@@ -1,24 +1,45 @@
 """The values that an `outranks` audit ranks a claim among. Identical variants are one draw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import isclose, isfinite
 
 from claimtest.measures.base import Result
+from claimtest.measures.plans import Planned
 from claimtest.progress import track
 from claimtest.run.measuring import Bench
 from claimtest.run.setup import Setup
 
+FIRST_LOT = 10
 LARGEST_COUNT = 100_000
 
 
-def drawn(bench: Bench, setup: Setup, first: Result, name: str, count: int) -> list[float]:
-    """The statistic `name` in each different variant. `first` is the result of draw 0."""
+def drawn(
+    bench: Bench, setup: Setup, name: str, count: int, hopeless: Callable[[list[float]], bool]
+) -> tuple[Result, list[float]]:
+    """The first variant's result, and the statistic `name` in each different variant.
+
+    No more are drawn once those so far are `hopeless`.
+    """
+    # A plan's draws run together, so they are made in two lots and not one by one.
+    planned = issubclass(setup.measure.params, Planned)
+    first = bench.measure(setup, draws=range(FIRST_LOT if planned else count))
+    if first.statistics[name].undefined:
+        return first, []
     if name in first.draws:
-        return distinct(first.draws, name, random=True)
-    results = [first, *(bench.measure(setup, draw) for draw in track(range(1, count), "draws"))]
-    values = {each: [one.statistics[each].value for one in results] for each in first.statistics}
-    return distinct(values, name, random=first.random or setup.untrained)
+        found = distinct(first.draws, name, random=True)
+        if planned and not hopeless(found):
+            rest = bench.measure(setup, draws=range(FIRST_LOT, count)).draws
+            values = {each: [*own, *rest.get(each, ())] for each, own in first.draws.items()}
+            found = distinct(values, name, random=True)
+        return first, found
+    values = {each: [own.value] for each, own in first.statistics.items()}
+    for draw in track(range(1, count), "draws"):
+        for each, own in bench.measure(setup, draw).statistics.items():
+            values[each].append(own.value)
+        if hopeless(found := distinct(values, name, random=first.random or setup.untrained)):
+            break
+    return first, found
 
 
 def distinct(values: Mapping[str, Sequence[float]], name: str, *, random: bool) -> list[float]:

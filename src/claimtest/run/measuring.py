@@ -1,5 +1,6 @@
 """Run one claim's measure on one model, through the store, with its sweep and second model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from claimtest.code_digests import source_digest
+from claimtest.data.sampling import some_groups
 from claimtest.data.source import DataSource
 from claimtest.data.table import Table
 from claimtest.digests import digest
@@ -26,10 +28,13 @@ from claimtest.run.setup import Setup
 from claimtest.run.workspace import NamedCard, Workspace
 from claimtest.spec.claim import point_label
 from claimtest.spec.figures import Figure
+from claimtest.spec.requirement import Requirement
 from claimtest.stats.estimates import Array, Estimate
-from claimtest.stats.intervals import confidence
+from claimtest.stats.looks import Look
+from claimtest.stats.verdicts import ROUNDING, Finding, judge
 
 TABLES_KEPT = 16
+ONE_LOOK, NO_DRAWS = Look(0), range(0)
 
 _FIGURES: TypeAdapter[list[Figure]] = TypeAdapter(list[Figure])
 
@@ -96,6 +101,7 @@ class Bench:
     """The data last read, which the claims of one run can share."""
     data: Path | None = None
     """The file that replaces the claim's data."""
+    look: Look = ONE_LOOK
 
     @property
     def folder(self) -> Path:
@@ -140,20 +146,44 @@ class Bench:
                 )
         return models
 
-    def trial(self, setup: Setup, draw: int = 0, draws: int = 0) -> Trial:
-        models, source = self.models(setup, draw), self.source(setup)
-
+    def table(self, setup: Setup) -> Table:
+        """All of the data, of which a look may read some."""
+        models, source, scale = (
+            self.models(setup),
+            self.source(setup),
+            setup.data_scale or setup.scale,
+        )
         # A built-in set picks its answer words by the tokenizers, which the cards decide.
-        key = repr((source, setup.scale, [model.card for model in models]))
-        table = self.tables.pop(key, None) or source.load(request(setup.scale, models))
+        key = repr((source, scale, [model.card for model in models]))
+        table = self.tables.pop(key, None) or source.load(request(scale, models))
         self.tables[key] = table
         if len(self.tables) > TABLES_KEPT:
             del self.tables[next(iter(self.tables))]
-        model, *others = (model.reading(table) for model in models)
-        other = others[0] if others else None
-        return Trial(model, table, setup.scale, self.file.claim.seed, other, draw, draws)
+        return table
 
-    def measure(self, setup: Setup, draw: int = 0, draws: int = 0) -> Result:
+    def trial(self, setup: Setup, draw: int = 0, draws: range = NO_DRAWS) -> Trial:
+        table, seed = self.table(setup), self.file.claim.seed
+        model, *others = (model.reading(table) for model in self.models(setup, draw))
+        if setup.groups and self.source(setup).sampled:
+            table = some_groups(table, setup.groups, seed)
+        other = others[0] if others else None
+        return Trial(
+            model, table, setup.scale, seed, other, draw, draws.stop, setup.passages, draws.start
+        )
+
+    def judge(
+        self, estimates: Mapping[str, Estimate], requirements: Mapping[str, Requirement]
+    ) -> Finding:
+        rounding, (_, alpha, early) = ROUNDING[self.runtime.dtype], self.look
+        return judge(estimates, requirements, rounding=rounding, alpha=alpha, early=early)
+
+    @property
+    def level(self) -> float:
+        """For bounds that are made before it is known whether they will support or refute."""
+        claim = self.file.claim
+        return 1 - self.look.alpha / len(derived.spelled_out(claim.require, claim.sweep))
+
+    def measure(self, setup: Setup, draw: int = 0, draws: range = NO_DRAWS) -> Result:
         """Every statistic that the claim can name, under `setup`."""
         claim = self.file.claim
         if (sweep := claim.sweep) is None:
@@ -163,9 +193,8 @@ class Bench:
         curves = [point.statistics for point in points]
         first = next(iter(claim.require))
         drawn = max((name for name in curves[0] if first.startswith(f"{name} ")), key=len)
-        level = confidence(len(derived.spelled_out(claim.require, sweep)))
         return Result(
-            derived.swept(sweep, curves, level),
+            derived.swept(sweep, curves, self.level),
             [derived.curve_figure(sweep, drawn, curves)],
             list(dict.fromkeys(note for point in points for note in point.notes)),
             derived.swept_draws(sweep, [point.draws for point in points]),
@@ -180,7 +209,10 @@ class Bench:
         """For each precondition written `measure.statistic`, that measure's setup and statistic."""
         named = {name: derived.of_another_measure(name) for name in self.file.claim.given}
         return {
-            name: (Setup({"name": other}, self.setup.data, self.setup.scale), statistic)
+            name: (
+                replace(self.setup, settings={"name": other}, against=None, passages=0),
+                statistic,
+            )
             for name, (other, statistic) in named.items()
             if other
         }
@@ -189,7 +221,7 @@ class Bench:
         others = self.others_given().items()
         return {name: self.point(setup).statistics[own] for name, (setup, own) in others}
 
-    def point(self, setup: Setup, draw: int = 0, draws: int = 0) -> Result:
+    def point(self, setup: Setup, draw: int = 0, draws: range = NO_DRAWS) -> Result:
         """As `measure`, at one point of any sweep."""
         measure, params, trial = setup.measure, self.params(setup), self.trial(setup, draw, draws)
         named, own = selected.cells_in(self._statistics_named), measure is self.setup.measure
@@ -216,9 +248,8 @@ class Bench:
         return [*claim.require, *claim.given, *claim.published.get(self.named.name, ())]
 
     def _with_selected(self, result: Result) -> Result:
-        claim, names = self.file.claim, self._statistics_named
-        level = confidence(len(derived.spelled_out(claim.require, claim.sweep)))
-        found = selected.selected(result, names, level)
+        names = self._statistics_named
+        found = selected.selected(result, names, self.level)
         senses = {**result.senses, **selected.senses(names)}
         return replace(result, statistics=result.statistics | found, senses=senses)
 

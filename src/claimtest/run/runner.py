@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +16,23 @@ from claimtest.errors import ClaimtestError, Undecidable, shown
 from claimtest.measures.base import Result, Trial
 from claimtest.models.runtime import Runtime
 from claimtest.run import derived, provenance
+from claimtest.run.advice import way_out
 from claimtest.run.auditing import Answer, run_audit
 from claimtest.run.claimfile import ClaimFile
 from claimtest.run.measuring import Bench
+from claimtest.run.settling import judge_claim, settle
 from claimtest.run.setup import Setup
+from claimtest.run.sizes import Growth, growth
 from claimtest.run.workspace import NamedCard, Workspace
 from claimtest.spec.audit import Audit
 from claimtest.spec.evidence import Provenance, Row, Standing, Statistic, Verdict
-from claimtest.spec.fields import Scale
+from claimtest.spec.fields import RunScale, fixed
 from claimtest.spec.figures import Figure, Histogram
 from claimtest.spec.requirement import Requirement
 from claimtest.stats.estimates import Array
-from claimtest.stats.intervals import confidence, interval
-from claimtest.stats.verdicts import ROUNDING, Finding, judge
+from claimtest.stats.intervals import interval
+from claimtest.stats.looks import ALPHA
+from claimtest.stats.verdicts import Finding
 
 
 @dataclass(frozen=True)
@@ -49,11 +54,6 @@ class Job:
     def given(self) -> dict[str, Requirement]:
         return derived.spelled_out(self.file.claim.given, self.file.claim.sweep)
 
-    @property
-    def level(self) -> float:
-        judged = self.settings is None or self.settings.expect == "holds"
-        return confidence(len(self.thresholds) if judged else 1)
-
 
 @dataclass
 class _Found:
@@ -67,6 +67,10 @@ class _Found:
     statistics: dict[str, Statistic] = field(default_factory=dict)
     decisive: Sequence[str] = ()
     figures: Sequence[Figure] = ()
+    level: float = 1 - ALPHA
+    looks: int = 1
+    size: str = ""
+    settle: str = ""
 
 
 def jobs(file: ClaimFile, named: NamedCard, opted_in: Iterable[str] = ()) -> list[Job]:
@@ -86,10 +90,14 @@ def jobs(file: ClaimFile, named: NamedCard, opted_in: Iterable[str] = ()) -> lis
 class Runner:
     workspace: Workspace
     runtime: Runtime = field(default_factory=Runtime)
-    scale: Scale | None = None
+    scale: RunScale | None = None
     """None takes each card's own."""
     data: Path | None = None
     """Replaces every claim's data."""
+    size: int | None = None
+    """The most groups, passages or seeds under `auto`, and at another scale their number."""
+    all_audits: bool = False
+    """Whether to compute the audits of a claim that is not supported."""
     last_traceback: str | None = None
     """Set when the last row's error was not one of ours, and so may be a bug."""
     last_rows: Mapping[str, Array] = field(default_factory=dict)
@@ -101,7 +109,7 @@ class Runner:
     def run(self, job: Job) -> Row:
         """Never raises for a claim that cannot run: that is a row whose verdict is `error`."""
         started, bench = time.perf_counter(), self._bench_for(job)
-        claim, audit, scale = job.file.claim, job.settings, bench.setup.scale
+        claim, audit, scale = job.file.claim, job.settings, self._scale(job)
         found = _Found([] if audit else [*claim.remarks])
         self.last_traceback, self.last_rows = None, {}
         try:
@@ -125,19 +133,24 @@ class Runner:
             share=audit.share if audit and audit.expect == "halves" else None,
             thresholds=job.thresholds,
             given=job.given,
-            level=job.level,
+            by_construction=claim.by_construction,
             source=claim.source.cite if claim.source else None,
             source_at=claim.source.at if claim.source else None,
             standing=self._standing(job, scale),
             random_weights=job.named.card.random,
             scale=scale,
-            command=self._command(job, scale),
+            command=self._command(
+                job, f"--scale={scale}", *[f"--size={self.size}"] * bool(self.size)
+            ),
             finished=datetime.now(UTC).isoformat(timespec="seconds"),
             seconds=round(time.perf_counter() - started, 3),
         )
 
+    def _scale(self, job: Job) -> RunScale:
+        return self.scale or job.named.card.scale
+
     def _bench_for(self, job: Job) -> Bench:
-        scale = self.scale or job.named.card.scale
+        scale = fixed(self._scale(job))
         setup = Setup.of(job.file.claim, scale, job.named.marks).with_file(self.data)
         return Bench(
             job.file,
@@ -151,30 +164,54 @@ class Runner:
 
     def _decide(self, job: Job, bench: Bench, found: _Found) -> None:
         found.provenance = provenance.of_files(bench, audit := job.settings)
-        trial = self._trace(job, bench, bench.setup, found)
-        result, finding = _judge_claim(job, bench)
+        sizes = growth(bench, auto=self._scale(job) == "auto", size=self.size)
+        trial = self._trace(job, sizes.whole, sizes.whole.setup, found)
+        claimed, found.looks = settle(sizes, sizes.looks, judge_claim)
         layout, notes = provenance.layouts(trial)
         found.provenance = found.provenance.model_copy(update={"layout": layout})
+        finding: Finding | None = claimed.finding
         if audit is None:
+            result = claimed.result
             result = replace(result, notes=[*result.notes, *oddities(trial.data), *notes])
-            self._keep(job, result, list(job.thresholds), found)
-            found.verdict, found.reason = finding.verdict, finding.reason
-            return
+            self._keep(job, result, list(job.thresholds), claimed.finding, found)
+            found.verdict, found.reason = claimed.finding.verdict, claimed.finding.reason
+        else:
+            finding = self._audit(job, audit, sizes, claimed.finding, found)
+        if sizes.of and (sizes.stepwise or self.size):
+            found.size = f"{sizes.looks[found.looks - 1].size:,} {sizes.of}"
+        undecided = found.verdict in ("inconclusive", "undecided") and not job.named.card.random
+        if undecided and finding and finding.needed:
+            options, lacking = way_out(bench, sizes, finding.needed)
+            found.settle = self._command(job, *options) if options else ""
+            found.reason += f" {lacking or f'To settle it, run: {found.settle}'}"
+
+    def _audit(
+        self, job: Job, audit: Audit, sizes: Growth, claim: Finding, found: _Found
+    ) -> Finding | None:
+        """It starts at the look that decided the claim, and may need more."""
+        wanted = claim.verdict == "supported" or self.all_audits or job.named.card.random
+        answer = Answer("moot", "")
         try:
-            self._trace(job, bench, bench.setup.varied(audit.vary), found)
-            answer = run_audit(bench, audit, result)
+            self._trace(job, sizes.whole, sizes.whole.setup.varied(audit.vary), found)
+            if wanted and claim.verdict != "error":
+                looks = sizes.looks[found.looks - 1 :]
+                answer, taken = settle(sizes, looks, partial(run_audit, audit=audit))
+                found.looks += taken - 1
         except Undecidable as reason:
             answer = Answer("undecided", str(reason))
-        self._keep(job, answer.variant, answer.decisive, found)
+        self._keep(job, answer.variant, answer.decisive, answer.finding, found)
         # A variant's own figures repeat the claim's; only the draws are new.
         ranked = audit.expect == "outranks"
         found.figures = [each for each in found.figures if ranked and type(each) is Histogram]
         found.verdict, found.reason = answer.verdict, answer.reason
-        if finding.verdict == "error":
-            found.verdict, found.reason = "error", finding.reason
-        elif finding.verdict != "supported" and answer.verdict != "error":
+        if claim.verdict == "error":
+            found.verdict, found.reason = "error", claim.reason
+        elif claim.verdict != "supported" and answer.verdict != "error":
             found.verdict = "moot"
-            found.reason = f"The claim is {finding.verdict}, so there is nothing to audit."
+            found.reason = f"The claim is {claim.verdict}, so there is nothing to audit."
+            if self.all_audits:
+                found.reason += f" It would have come out as {answer.verdict}. {answer.reason}"
+        return answer.finding
 
     def _trace(self, job: Job, bench: Bench, setup: Setup, found: _Found) -> Trial:
         """Note what `setup` is computed from, and return the trial of its first point."""
@@ -187,50 +224,42 @@ class Runner:
         found.measure = provenance.measure_as_run(bench, setup)
         return trial
 
-    def _keep(self, job: Job, result: Result, decisive: list[str], found: _Found) -> None:
+    def _keep(
+        self, job: Job, result: Result, decisive: list[str], finding: Finding | None, found: _Found
+    ) -> None:
         """A row keeps the measure's own statistics, and the derived ones that the claim names."""
         published = () if job.audit else job.file.claim.published.values()
         named = {*decisive, *job.thresholds, *job.given}.union(*published)
+        found.level = finding.level if finding else found.level
         found.statistics = {
-            name: interval(estimate, job.level)
+            name: interval(estimate, found.level)
             for name, estimate in result.statistics.items()
             if name in named or " " not in name
         }
         found.notes += result.notes
         found.decisive, found.figures, self.last_rows = decisive, result.figures, result.rows
 
-    def _standing(self, job: Job, scale: Scale) -> Standing:
+    def _standing(self, job: Job, scale: RunScale) -> Standing:
         claim, name = job.file.claim, job.named.name
         if claim.source is None or name not in {*claim.published, *claim.source.models}:
             return "extension"
         # A card pointed at other files says nothing of whose weights those are.
         if self.workspace.cards.get(name) != job.named or job.named.card.random:
             return "extension"
+        # Below full scale, a model that is trained here is smaller than the source's.
+        if job.named.card.training and scale != "full":
+            return "extension"
         original = claim.source.data == "original" and self.data is None and scale == "full"
         return "replication" if original else "reconstruction"
 
-    def _command(self, job: Job, scale: Scale) -> str:
+    def _command(self, job: Job, *sizes: str) -> str:
         path, root, (name, card) = job.file.path, self.workspace.root, vars(job.named).values()
         if name in self.workspace.cards and self.workspace.cards[name] != job.named:
             name = f"{name}={card.checkpoint}"
         place = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
-        words = ["pytest", place, f"--model={name}", f"--scale={scale}"]
+        words = ["pytest", place, f"--model={name}", *sizes]
         words += ["-m", job.file.claim.opt_in] if job.file.claim.opt_in else []
         words += [f"--data={shown(self.data)}"] if self.data else []
         words += [f"--dtype={self.runtime.dtype}"] if self.runtime.dtype != "float32" else []
+        words += ["--all-audits"] if self.all_audits else []
         return shlex.join(words)
-
-
-def _judge_claim(job: Job, bench: Bench) -> tuple[Result, Finding]:
-    result, rounding = bench.measure(bench.setup), ROUNDING[bench.runtime.dtype]
-    result.statistics.update(bench.preconditions())
-    finding = judge(result.statistics, job.thresholds, rounding=rounding)
-    if job.given and finding.verdict != "error":
-        precondition = judge(result.statistics, job.given, rounding=rounding)
-        if precondition.verdict == "error":
-            return result, precondition
-        if precondition.verdict != "supported":
-            return result, Finding(
-                "inconclusive", f"A precondition is not met: {precondition.reason}"
-            )
-    return result, finding

@@ -52,11 +52,18 @@ class Setup:
     against: str | None = None
     untrained: bool = False
     revision: str | None = None
+    data_scale: Scale | None = None
+    """The scale that sets the size of a built-in set, if not `scale`."""
+    groups: int | None = None
+    """How many of the data's groups are read, if they may be sampled."""
+    passages: int = 0
+    """As `Trial.passages`."""
 
     @classmethod
-    def of(cls, claim: Claim, scale: Scale, marks: Iterable[str]) -> Self:
-        setup = cls(claim.measure, claim.data, scale, claim.against)
-        for key in (scale, *marks):
+    def of(cls, claim: Claim, scale: Scale | None, marks: Iterable[str]) -> Self:
+        """With no `scale`, none of a scale's overrides applies."""
+        setup = cls(claim.measure, claim.data, scale or "quick", claim.against)
+        for key in (scale or "", *marks):
             if key in claim.override:
                 setup = setup.overridden(claim.override[key])
         return setup

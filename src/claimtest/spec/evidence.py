@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 from pydantic import Field
 
 from claimtest.spec.audit import Expectation
-from claimtest.spec.fields import Scale, Strict
+from claimtest.spec.fields import RunScale, Strict
 from claimtest.spec.figures import Figure
 from claimtest.spec.requirement import Requirement
 
@@ -88,13 +88,19 @@ class Row(Strict):
     by_construction: bool = False
     standing: Standing = "extension"
     random_weights: bool = False
-    scale: Scale = "quick"
+    scale: RunScale = "quick"
+    looks: int = 1
+    """How many times the data were looked at, each time with more of them."""
+    size: str = ""
+    """What the last look read, where a run can choose: `32 groups`."""
     measure: dict[str, Any] = Field(default_factory=dict)
     """The measure's name and every parameter as run."""
     figures: list[Figure] = Field(default_factory=list)
     provenance: Provenance = Field(default_factory=Provenance)
     command: str = ""
     """Reproduces the row, from the workspace's folder."""
+    settle: str = ""
+    """For a row that is not decided, a command that should decide it, if there is one."""
     baseline_change: str | None = None
     """How the verdict or thresholds differ from the baseline's, if they do."""
     finished: str = ""
