@@ -45,7 +45,7 @@ class Outcome:
 
     @property
     def audit_summary(self) -> str:
-        """The worst news first. Moot and reported audits decide nothing, so they are not counted."""
+        """The worst news first. Moot and reported audits decide nothing, and are not counted."""
         live = len(self.audits) - len(self.audited("moot", "reported"))
         leads = {"failed": "failed", "error": "could not run", "undecided": "undecided on"}
         parts = [
