@@ -35,6 +35,13 @@ def test_a_small_training_set_is_not_hidden_by_a_large_test_set():
     assert np.mean([each.low < 0 < each.high for each in found]) >= 0.95
 
 
+def test_advice_says_when_the_fit_needs_more_training_groups():
+    estimate = residual(np.random.default_rng(0))
+    found = judge({"x": estimate}, {"x": Requirement(above=estimate.value - 0.2)})
+    assert "the fit's 12 training groups grow to" in found.reason
+    assert found.needed[1] > 2 * found.needed[0]
+
+
 def test_one_training_group_gives_no_verdict():
     found = judge({"x": residual(np.random.default_rng(0), train=1)}, {"x": Requirement(below=99)})
     assert (found.verdict, "one training group" in found.reason) == ("inconclusive", True)

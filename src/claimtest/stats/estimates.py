@@ -16,6 +16,12 @@ Learning = Literal["rises", "varies"]
 
 NOISE = 1e-6
 """Groups that differ by less than this, in a value of size 1, differ only by float32's rounding."""
+SKEWNESS = 2.5
+"""What an interval allows for where the groups cannot show their own. Exponential ones have 2."""
+SKEWNESS_OF_PRODUCTS = 2.0
+"""The same for a correlation or R squared, whose squares and products have longer tails."""
+NEAR_A_LIMIT = 0.05
+"""As a share of the range."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,14 @@ class Estimate:
     """How it changes with the amount of training data, which limits what an early look decides."""
     room: tuple[float, float] | None = None
     """How far down and up its bounded parts could move it, if every group were at a limit."""
+    skewness: float = 0.0
+    """How much its interval allows for on both sides, whether or not the groups show any."""
+
+    @property
+    def deviations(self) -> Array:
+        """The jackknife's pseudo-values less their mean. For equal groups, each less the whole."""
+        omitted = np.array(list(self.without.values()))
+        return (len(omitted) - 1) * (omitted.mean() - omitted) if len(omitted) else omitted
 
     @property
     def flat(self) -> bool:
@@ -99,7 +113,15 @@ def of_means(
     with np.errstate(divide="ignore", invalid="ignore"):
         value = float(statistic(*(total / size for total in totals)))
         without = {name: omitting(i) for i, name in enumerate(names)} if len(names) > 1 else {}
-    return Estimate(value, unit, len(names), without)
+    return Estimate(value, unit, len(names), without, skewness=_skewness_of(sizes))
+
+
+def _skewness_of(sizes: Array) -> float:
+    """Where a few large groups carry the value, the rest say little about the shape of its error.
+
+    Sizes whose standard deviation is two fifths of their mean get the whole allowance.
+    """
+    return SKEWNESS * min(1.0, float(sizes.std() / sizes.mean()) / 0.4)
 
 
 def mean(values: ArrayLike, groups: ArrayLike) -> Estimate:
@@ -113,8 +135,19 @@ def share(events: ArrayLike, groups: ArrayLike) -> Estimate:
 
 
 def bounded(estimate: Estimate, least: float, most: float) -> Estimate:
-    """`estimate`, with a range to give it an interval should all its groups agree."""
-    return replace(estimate, limits=(least, most)) if estimate.flat else estimate
+    """`estimate`, with its range if events may be rare, so that its spread says too little.
+
+    That is so where half of the groups or more agree exactly, or lie near a limit.
+    """
+    groups = estimate.value + estimate.deviations
+    if not len(groups) or not np.isfinite(groups).all() or np.isinf(most - least):
+        return estimate
+    tied = np.abs(groups - np.median(groups)) <= NOISE * max(1, abs(estimate.value))
+    near = np.minimum(groups - least, most - groups) <= NEAR_A_LIMIT * (most - least)
+    if np.mean(tied | near) < 0.5:
+        return estimate
+    room = (estimate.value - least, most - estimate.value)
+    return replace(estimate, limits=(least, most), room=room)
 
 
 def over_seeds(values: ArrayLike) -> Estimate:
@@ -133,7 +166,7 @@ def over_splits(values: ArrayLike, kept: float, limits: tuple[float, float]) -> 
     factor = np.sqrt(1 + np.size(values) * kept / (1 - kept))
     moved = (plain.value + factor * (each - plain.value) for each in plain.without.values())
     without = {f"split {index}": each for index, each in enumerate(moved)}
-    return Estimate(plain.value, "splits", plain.n, without, limits=limits)
+    return Estimate(plain.value, "splits", plain.n, without, limits=limits, skewness=SKEWNESS)
 
 
 def jackknife(statistic: Callable[[Array], Any], groups: ArrayLike) -> Estimate:
@@ -143,7 +176,8 @@ def jackknife(statistic: Callable[[Array], Any], groups: ArrayLike) -> Estimate:
         return undefined("it has no rows to be measured on")
     omitted = names if len(names) > 1 else names[:0]
     without = {str(name): float(statistic(codes != code)) for code, name in enumerate(omitted)}
-    return Estimate(float(statistic(codes >= 0)), "groups", len(names), without)
+    value, skewness = float(statistic(codes >= 0)), _skewness_of(np.bincount(codes))
+    return Estimate(value, "groups", len(names), without, skewness=skewness)
 
 
 def correlation(x: ArrayLike, y: ArrayLike, groups: ArrayLike) -> Estimate:
@@ -156,7 +190,13 @@ def correlation(x: ArrayLike, y: ArrayLike, groups: ArrayLike) -> Estimate:
     def pearson(x: float, y: float, xx: float, yy: float, xy: float) -> float:
         return (xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y))
 
-    return replace(of_means(pearson, x, y, x * x, y * y, x * y, groups=groups), limits=(-1, 1))
+    found = of_means(pearson, x, y, x * x, y * y, x * y, groups=groups)
+    return replace(of_products(found), limits=(-1, 1))
+
+
+def of_products(estimate: Estimate) -> Estimate:
+    """`estimate`, with the wider interval that a correlation or R squared needs."""
+    return replace(estimate, skewness=max(estimate.skewness, SKEWNESS_OF_PRODUCTS))
 
 
 def rank_p(real: float, draws: ArrayLike) -> Estimate:
@@ -194,7 +234,12 @@ def combine(function: Callable[..., Any], *parts: Estimate) -> Estimate:
     ]
     fitted_on = min((part.fitted_on or 0 for part in refitted), default=None)
     whole = Estimate(at(values), fewest.unit, fewest.n, without, refits=refits, fitted_on=fitted_on)
-    return replace(whole, room=_room(at, parts, flat=whole.flat))
+    return replace(
+        whole,
+        learning="varies" if any(part.learning for part in parts) else None,
+        room=_room(at, parts, flat=whole.flat),
+        skewness=max(part.skewness for part in parts),
+    )
 
 
 def _room(

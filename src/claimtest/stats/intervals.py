@@ -1,23 +1,34 @@
 """Confidence intervals for estimates."""
 
 import numpy as np
-from scipy.special import betaincinv, expit, logit, stdtrit
+from scipy.special import expit, logit
 
 from claimtest.spec.evidence import Statistic
-from claimtest.stats.estimates import Estimate
+from claimtest.stats.bootstrap import critical_value, critical_values
+from claimtest.stats.estimates import Array, Estimate
+from claimtest.stats.gaffke import nearest_to_end
+from claimtest.stats.looks import ALPHA
+
+__all__ = [
+    "FEWEST",
+    "bounds",
+    "confidence",
+    "critical_value",
+    "interval",
+    "reach_of_fit",
+    "standard_error",
+    "too_few",
+]
 
 FEWEST = {"groups": 5, "seeds": 3, "splits": 3}
 
-# Student's t assumes symmetry, and a few groups cannot show their own skew, so every interval
-# allows for this much, either way. Exponential groups have 2, and more if their sizes differ.
-SKEWNESS = 2.5
-
 _EDGE = 1e-12  # A value this near a limit differs from it only by rounding.
+_SIDES = np.array([-1, 1])
 
 
-def confidence(requirements: int) -> float:
-    """95%, shared among a claim's requirements (Bonferroni)."""
-    return 1 - 0.05 / requirements
+def confidence(requirements: int, alpha: float = ALPHA) -> float:
+    """The level at which any one of a claim's requirements may refute it (Bonferroni)."""
+    return 1 - alpha / requirements
 
 
 def too_few(estimate: Estimate) -> bool:
@@ -37,34 +48,67 @@ def interval(estimate: Estimate, level: float = 0.95) -> Statistic:
     if not np.isfinite(value):
         return Statistic(value=None, unit=unit, n=n)
     unbounded = too_few(estimate) or estimate.undefined
-    low, high = (np.nan, np.nan) if unbounded else _bounds(estimate, (1 - level) / 2)
+    low, high = (np.nan, np.nan) if unbounded else bounds(estimate, (1 - level) / 2)
     if not np.isfinite([low, high]).all():
         return Statistic(value=value, unit=unit, n=n)
     return Statistic(value=value, low=low, high=high, unit=unit, n=n)
 
 
-def _bounds(estimate: Estimate, tail: float) -> tuple[float, float]:
+def bounds(estimate: Estimate, tail: float, growth: float = 1) -> Array:
+    """The low and the high, or NaN. `growth` foresees them on that many times the data."""
     value, n = estimate.value, estimate.n or 0
     if estimate.margins is not None or estimate.unit not in FEWEST:
-        below, above = estimate.margins or (0.0, 0.0)
-        return value - below, value + above
-    fit = reach_of_fit(estimate, tail)
-    reach = critical_value(n, tail, n - 1) * standard_error(estimate)
-    # As many groups as this could differ in any way, and yet none of them have been drawn.
-    unseen, ends = 1 - tail ** (1 / n), estimate.ends
-    if estimate.counted:
-        sides = np.abs(np.subtract(_clopper_pearson(value, n, estimate, tail), value))
-    elif estimate.flat or estimate.room is not None or _at_a_limit(estimate):
-        if ends is None:
-            return np.nan, np.nan
-        sides = np.maximum(reach, unseen * np.abs(np.subtract(ends, value)))
-    elif estimate.limits is None:
-        sides = np.array([reach, reach])
-    else:
-        sides = np.abs(np.subtract(_within_limits(value, reach, *estimate.limits), value))
+        margins = np.array(estimate.margins or (0.0, 0.0))
+        if growth != 1:
+            now, then = (critical_value(size, tail, size - 1) for size in (n, n * growth))
+            margins = margins * then / now / np.sqrt(growth)
+        return value + _SIDES * margins
     least, most = (0, 1) if estimate.counted else estimate.limits or (-np.inf, np.inf)
-    low, high = (value + np.hypot(sides, fit) * [-1, 1]).clip(least, most)
-    return low, high
+    sides = np.hypot(_reach_of_groups(estimate, tail, growth), reach_of_fit(estimate, tail, growth))
+    return (value + _SIDES * sides).clip(least, most)
+
+
+def reach_of_fit(estimate: Estimate, tail: float, growth: float = 1) -> float:
+    """How far the error of what was fitted reaches. One training group cannot show it."""
+    if not estimate.refits:
+        return 0.0
+    if (estimate.fitted_on or 0) < 2 or not np.isfinite(estimate.refits).all():
+        return np.nan
+    n, spread = (estimate.fitted_on or 0) * growth, float(np.std(estimate.refits, ddof=1))
+    return critical_value(n, tail, min(n, len(estimate.refits)) - 1, 0) * spread / np.sqrt(growth)
+
+
+def _reach_of_groups(estimate: Estimate, tail: float, growth: float) -> Array:
+    """How far the choice of groups could have moved the value, down and up."""
+    value, n, ends = estimate.value, (estimate.n or 0) * growth, estimate.ends
+    if np.isnan(error := standard_error(estimate) / np.sqrt(growth)):
+        return np.full(2, np.nan)
+    reach = critical_value(n, tail, n - 1, estimate.skewness) * error
+    if estimate.flat or estimate.counted or estimate.room is not None or _at_a_limit(estimate):
+        if ends is None:
+            return np.full(2, np.nan)
+        # Without limits of its own it is a function of parts, and some of those may be unbounded.
+        whole = estimate.counted or estimate.limits is not None
+        return np.maximum(_reach_in_range(estimate, ends, n, tail), 0 if whole else reach)
+    shown = critical_values(estimate.deviations, n, tail, resample=growth == 1) * error
+    if estimate.limits is None:
+        return np.maximum(shown, reach)
+    return np.maximum(
+        shown, np.abs(np.subtract(_within_limits(value, reach, *estimate.limits), value))
+    )
+
+
+def _reach_in_range(estimate: Estimate, ends: tuple[float, float], n: float, tail: float) -> Array:
+    room = np.abs(np.subtract(ends, estimate.value))
+    # As many groups as this could differ in any way, and yet none of them have been drawn.
+    unseen = (1 - tail ** (1 / n)) * room
+    if estimate.flat:
+        return unseen
+    outward = np.outer(_SIDES, estimate.deviations)
+    # The pseudo-value of a large group can lie outside the range.
+    room = np.maximum(room, outward.max(axis=1))
+    nearest = [nearest_to_end(end - own, n, tail) for end, own in zip(room, outward, strict=True)]
+    return np.maximum(unseen, room - nearest)
 
 
 def _at_a_limit(estimate: Estimate) -> bool:
@@ -72,22 +116,6 @@ def _at_a_limit(estimate: Estimate) -> bool:
         return False
     least, most = estimate.ends
     return not _EDGE < (estimate.value - least) / (most - least) < 1 - _EDGE
-
-
-def reach_of_fit(estimate: Estimate, tail: float) -> float:
-    """How far the error of what was fitted reaches. One training group cannot show it."""
-    if not estimate.refits:
-        return 0.0
-    if (n := estimate.fitted_on or 0) < 2 or not np.isfinite(estimate.refits).all():
-        return np.nan
-    degrees = min(n, len(estimate.refits)) - 1
-    return critical_value(n, tail, degrees) * float(np.std(estimate.refits, ddof=1))
-
-
-def critical_value(n: int, tail: float, degrees: int) -> float:
-    """Student's t, plus the Cornish-Fisher term for the mean of skewed groups."""
-    t = stdtrit(degrees, 1 - tail)
-    return t + SKEWNESS * (2 * t**2 + 1) / (6 * np.sqrt(n))
 
 
 def _within_limits(value: float, reach: float, least: float, most: float) -> tuple[float, float]:
@@ -105,14 +133,3 @@ def _within_limits(value: float, reach: float, least: float, most: float) -> tup
     step = reach / (width * place * (1 - place))
     low, high = least + width * expit(logit(place) + np.array([-step, step]))
     return low, high
-
-
-def _clopper_pearson(rate: float, n: float, estimate: Estimate, tail: float) -> tuple[float, float]:
-    """Each group counts as one trial, as if its rows all agreed: the least they can tell."""
-    if (error := standard_error(estimate)) > 0:
-        # A few large groups among small ones are worth fewer trials than their number.
-        n = min(n, rate * (1 - rate) / error**2 * n / (n - 1))
-    hits = rate * n
-    low = betaincinv(hits, n - hits + 1, tail) if rate > 0 else 0.0
-    high = betaincinv(hits + 1, n - hits, 1 - tail) if rate < 1 else 1.0
-    return float(low), float(high)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from claimtest.stats.bootstrap import critical_value
 from claimtest.stats.estimates import Array, Estimate, group_sums
-from claimtest.stats.intervals import critical_value
 
 
 def count_above(cells: Array, bound: float, groups: Array, level: float) -> Estimate:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from claimtest.stats.estimates import Array, Estimate, of_means, undefined
+from claimtest.stats.estimates import Array, Estimate, of_means, of_products, undefined
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Score:
             return undefined("the target does not vary, so there is nothing to predict")
         terms = (term[:, 0] for term in self.terms(truth[:, None], predicted[:, None]))
         estimate = of_means(self.of_terms, *terms, groups=groups)
+        if self.terms is _moments:
+            estimate = of_products(estimate)
         return replace(estimate, counted=self.counted, limits=self.limits)
 
     def of_draws(self, truth: Array, predicted: Array) -> Array:
