@@ -112,3 +112,22 @@ def test_entries_and_locks_follow_the_umask(tmp_path, umask):
         os.umask(before)
     modes = {file.stat().st_mode & 0o777 for file in tmp_path.rglob("*") if file.is_file()}
     assert modes == {0o666 & ~umask}
+
+
+def test_rows_are_computed_once_in_any_order_and_again_if_their_pack_is_lost(tmp_path):
+    store, asked = Store(tmp_path), []
+
+    def squares(*numbers):
+        def compute(places):
+            asked.append([numbers[at] for at in places])
+            return np.array(asked[-1])[:, None] ** 2
+
+        return store.remember_each("key", [*map(digest, numbers)], compute)[:, 0].tolist()
+
+    assert squares(3, 1, 3) == [9, 1, 9]
+    before = set(tmp_path.glob("*.safetensors")) - {store.path("key")}
+    assert squares(5, 1, 4, 3) == [25, 1, 16, 9]
+    assert squares(4, 3) == [16, 9]
+    before.pop().unlink()
+    assert squares(1, 5) == [1, 25]
+    assert asked == [[3, 1], [5, 4], [1]]

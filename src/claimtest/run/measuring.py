@@ -175,7 +175,9 @@ class Bench:
         self, estimates: Mapping[str, Estimate], requirements: Mapping[str, Requirement]
     ) -> Finding:
         rounding, (_, alpha, early) = ROUNDING[self.runtime.dtype], self.look
-        return judge(estimates, requirements, rounding=rounding, alpha=alpha, early=early)
+        return judge(
+            estimates, requirements, rounding=rounding, alpha=alpha, early=early, advise=not early
+        )
 
     @property
     def level(self) -> float:
