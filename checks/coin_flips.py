@@ -12,6 +12,7 @@ import numpy as np
 import claimtest
 from claimtest.data.table import Table
 from claimtest.measures.base import MEASURES, Trial
+from claimtest.run.measuring import run_measure
 from claimtest.spec.requirement import Requirement
 from claimtest.stats.verdicts import judge
 
@@ -43,7 +44,7 @@ def supports(model, name: str, design: str, trials: int) -> Counter:
     counts = Counter(dict.fromkeys(nones, 0))
     for trial in range(trials):
         table = flipped_table(np.random.default_rng(trial), design)
-        found = measure.function(Trial(model, table), params).statistics
+        found = run_measure(measure, Trial(model, table), params).statistics
         for key, none in nones.items():
             counts[key] += judge(found, {key: Requirement(above=none)}).verdict == "supported"
     return counts

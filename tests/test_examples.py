@@ -31,7 +31,8 @@ def test_the_page_shows_a_claim_whole_and_true_rows_of_a_data_file(file):
 def test_an_example_runs_with_its_audits_and_random_weights_do_not_support_it(file, no_network):
     found = run_claim(file, tiny_model())
     assert found.verdict in ("refuted", "inconclusive")
-    assert all(found.statistics[name].low is not None for name in found.row.decisive)
+    bounded = {name for name, each in found.statistics.items() if each.low is not None}
+    assert bounded >= {*found.row.decisive} - {"share_lost"}  # A share of nothing has no bounds.
     assert {row.verdict for row in found.rows[1:]} == {"moot"}
 
 

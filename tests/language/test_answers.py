@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import by_hand
+from claimtest import load_model
 from claimtest.data.table import Table
 from claimtest.errors import DataError
 from claimtest.models.hooks import on_output
@@ -26,9 +27,9 @@ def test_whole_answers_score_as_in_a_plain_forward(tiny):
     np.testing.assert_allclose(scored(model, table).rows["logit difference"], expected, atol=1e-4)
 
 
-def test_one_token_answers_score_the_same_on_only_their_rows_of_the_head(tiny):
+def test_one_token_answers_score_the_same_on_only_their_rows_of_the_head(tiny, tmp_path):
     table = by_hand.errands().take(range(4))
-    model = tiny.reading(table)
+    model = load_model(tiny.name, store=tmp_path, device="cpu").reading(table)
     widths = []
     with on_output(model.network.head, lambda logits: widths.append(logits.shape[-1])):
         found = scored(model, table).rows["logit difference"]

@@ -44,9 +44,9 @@ def test_every_general_measure_runs_on_a_folder(lab, kind, no_network):
     assert rows.keys() == claims.keys()
     errors = {name: row["reason"] for name, row in rows.items() if row["verdict"] != "supported"}
     lacking = {
-        "mlp": 'MambaForCausalLM has no "mlp" in block 1',
-        "attention": 'MambaForCausalLM has no "attention" in block 1',
-        "heads": './mamba has no attention heads; name "layers" instead',
+        "mlp": './mamba has no "mlp" there',
+        "attention": './mamba has no "attention" there',
+        "heads": './mamba has no "heads"',
     }
     errors = {name: reason.partition(": ")[0] for name, reason in errors.items()}
     assert errors == (lacking if kind == "mamba" else {})
