@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from claimtest.stats.estimates import bounded, mean, share
+from claimtest.stats.estimates import bounded, difference, exact, mean, share
 from claimtest.stats.gaffke import nearest_to_end
 from claimtest.stats.intervals import interval
 
@@ -20,14 +20,16 @@ def test_groups_that_are_nearly_all_or_nothing_get_nearly_the_exact_bound():
     found = interval(
         bounded(mean((np.arange(20) < 3) + 1e-4 * np.arange(20) / 20, range(20)), 0, 1)
     )
-    exact = stats.binomtest(3, 20).proportion_ci()
-    assert (found.low, found.high) == pytest.approx(exact, abs=2e-3)
+    expected = stats.binomtest(3, 20).proportion_ci()
+    assert (found.low, found.high) == pytest.approx(expected, abs=2e-3)
 
 
-def test_a_mean_near_a_limit_allows_for_events_not_seen_and_one_far_from_it_does_not():
-    jitter = np.linspace(0, 0.02, 16)
-    assert interval(bounded(mean(jitter, range(16)), 0, 1)).high > 1 - 0.025 ** (1 / 16)
-    assert interval(bounded(mean(0.5 + jitter, range(16)), 0, 1)).high < 0.52
+def test_a_bounded_mean_allows_for_events_not_seen_and_a_change_in_it_does_so_near_a_limit():
+    jitter, unseen = np.linspace(0, 0.02, 16), 1 - 0.025 ** (1 / 16)
+    low, middle = (bounded(mean(base + jitter, range(16)), 0, 1) for base in (0, 0.5))
+    assert interval(middle).high > 0.5 + 0.5 * unseen
+    assert interval(difference(low, exact(0))).high > unseen
+    assert interval(difference(middle, exact(0))).high < 0.52
 
 
 def test_a_share_whose_groups_are_alike_is_surer_than_if_each_were_one_trial():

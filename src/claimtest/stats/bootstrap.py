@@ -11,6 +11,8 @@ RESAMPLES = 2000
 MOST_RESAMPLED = 256
 """With more groups than this, the bootstrap's quantiles are those of its closed form."""
 FEWEST_FOR_FAR_TAILS = 32
+HIDDEN_SKEW = 1.5
+"""The skew that a sample is taken to hide, as a multiple of what it shows."""
 
 
 def critical_value(n: float, tail: float, degrees: float, skewness: float = SKEWNESS) -> float:
@@ -23,7 +25,7 @@ def critical_values(deviations: Array, n: float, tail: float, *, resample: bool 
     """Below and above the mean of `n` groups that differ from it as `deviations` do.
 
     The bootstrap follows the sample's skew. A sample seldom holds the far end of its long tail,
-    and so shows too little, which is why that side gets the term for its skew once more.
+    and so shows too little, which is why that side also gets the term for a hidden skew.
     """
     skew = np.mean(deviations**3) / np.mean(deviations**2) ** 1.5
     skews = np.maximum([-skew, skew], 0)
@@ -31,10 +33,10 @@ def critical_values(deviations: Array, n: float, tail: float, *, resample: bool 
     term = critical_value(n, tail, n - 1, 1) - t
     least = t + _unseen_skewness(n, tail) * term
     if not resample or len(deviations) > MOST_RESAMPLED:
-        return np.maximum(t + 2 * skews * term, least)
+        return np.maximum(t + (1 + HIDDEN_SKEW) * skews * term, least)
     # Among ties or very few groups many resamples have no spread, and so an infinite t.
     most = t + np.maximum(SKEWNESS, 3 * skews) * term
-    return np.clip(_bootstrap_t(deviations, tail) + skews * term, least, most)
+    return np.clip(_bootstrap_t(deviations, tail) + HIDDEN_SKEW * skews * term, least, most)
 
 
 def _unseen_skewness(n: float, tail: float) -> float:

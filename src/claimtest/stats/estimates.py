@@ -48,6 +48,8 @@ class Estimate:
     """How it changes with the amount of training data, which limits what an early look decides."""
     room: tuple[float, float] | None = None
     """How far down and up its bounded parts could move it, if every group were at a limit."""
+    averaged: bool = False
+    """Whether it is a plain mean over rows, so that its limits hold for each group too."""
     skewness: float = 0.0
     """How much its interval allows for on both sides, whether or not the groups show any."""
 
@@ -55,7 +57,8 @@ class Estimate:
     def deviations(self) -> Array:
         """The jackknife's pseudo-values less their mean. For equal groups, each less the whole."""
         omitted = np.array(list(self.without.values()))
-        return (len(omitted) - 1) * (omitted.mean() - omitted) if len(omitted) else omitted
+        with np.errstate(invalid="ignore"):
+            return (len(omitted) - 1) * (omitted.mean() - omitted) if len(omitted) else omitted
 
     @property
     def flat(self) -> bool:
@@ -126,7 +129,7 @@ def _skewness_of(sizes: Array) -> float:
 
 def mean(values: ArrayLike, groups: ArrayLike) -> Estimate:
     """The mean over rows. With groups of one size, its error is that of the group means."""
-    return of_means(float, values, groups=groups)
+    return replace(of_means(float, values, groups=groups), averaged=True)
 
 
 def share(events: ArrayLike, groups: ArrayLike) -> Estimate:
@@ -135,19 +138,20 @@ def share(events: ArrayLike, groups: ArrayLike) -> Estimate:
 
 
 def bounded(estimate: Estimate, least: float, most: float) -> Estimate:
-    """`estimate`, with its range if events may be rare, so that its spread says too little.
+    """`estimate`, with a range that lets its interval allow for rare events.
 
-    That is so where half of the groups or more agree exactly, or lie near a limit.
+    A mean over rows always uses it. Any other statistic, and whatever is combined from a mean, uses
+    it where half of the groups or more agree exactly or lie near a limit.
     """
     groups = estimate.value + estimate.deviations
     if not len(groups) or not np.isfinite(groups).all() or np.isinf(most - least):
         return estimate
     tied = np.abs(groups - np.median(groups)) <= NOISE * max(1, abs(estimate.value))
     near = np.minimum(groups - least, most - groups) <= NEAR_A_LIMIT * (most - least)
-    if np.mean(tied | near) < 0.5:
-        return estimate
-    room = (estimate.value - least, most - estimate.value)
-    return replace(estimate, limits=(least, most), room=room)
+    if np.mean(tied | near) >= 0.5:
+        room = (estimate.value - least, most - estimate.value)
+        return replace(estimate, limits=(least, most), room=room)
+    return replace(estimate, limits=(least, most)) if estimate.averaged else estimate
 
 
 def over_seeds(values: ArrayLike) -> Estimate:

@@ -84,7 +84,7 @@ def _reach_of_groups(estimate: Estimate, tail: float, growth: float) -> Array:
     if np.isnan(error := standard_error(estimate) / np.sqrt(growth)):
         return np.full(2, np.nan)
     reach = critical_value(n, tail, n - 1, estimate.skewness) * error
-    if estimate.flat or estimate.counted or estimate.room is not None or _at_a_limit(estimate):
+    if estimate.flat or _may_hide_events(estimate):
         if ends is None:
             return np.full(2, np.nan)
         # Without limits of its own it is a function of parts, and some of those may be unbounded.
@@ -111,9 +111,12 @@ def _reach_in_range(estimate: Estimate, ends: tuple[float, float], n: float, tai
     return np.maximum(unseen, room - nearest)
 
 
-def _at_a_limit(estimate: Estimate) -> bool:
+def _may_hide_events(estimate: Estimate) -> bool:
+    """Whether groups not yet seen could lie at the ends of a known range."""
     if estimate.ends is None:
         return False
+    if estimate.counted or estimate.averaged or estimate.room is not None:
+        return True
     least, most = estimate.ends
     return not _EDGE < (estimate.value - least) / (most - least) < 1 - _EDGE
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from claimtest.stats.estimates import Array, Estimate, of_means, of_products, undefined
+from claimtest.stats.estimates import Array, Estimate, bounded, of_means, of_products, undefined
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Score:
         estimate = of_means(self.of_terms, *terms, groups=groups)
         if self.terms is _moments:
             estimate = of_products(estimate)
+        elif self.limits is not None:
+            estimate = bounded(estimate, *self.limits)
         return replace(estimate, counted=self.counted, limits=self.limits)
 
     def of_draws(self, truth: Array, predicted: Array) -> Array:
