@@ -12,6 +12,7 @@ import numpy as np
 import claimtest
 from claimtest.data.table import Table
 from claimtest.measures.base import MEASURES, Trial
+from claimtest.run.attempts import attempt
 from claimtest.spec.requirement import Requirement
 from claimtest.stats.verdicts import judge
 
@@ -43,9 +44,10 @@ def supports(model, name: str, design: str, trials: int) -> Counter:
     counts = Counter(dict.fromkeys(nones, 0))
     for trial in range(trials):
         table = flipped_table(np.random.default_rng(trial), design)
-        found = measure.function(Trial(model, table), params).statistics
+        found = attempt(measure, Trial(model, table), params).statistics
         for key, none in nones.items():
-            counts[key] += judge(found, {key: Requirement(above=none)}).verdict == "supported"
+            finding = judge(found, {key: Requirement(above=none)}, advise=False)
+            counts[key] += finding.verdict == "supported"
     return counts
 
 

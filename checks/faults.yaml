@@ -104,35 +104,47 @@ a principal axis keeps any sign:
 
 # Intervals and verdicts
 intervals ignore skew:
-  {file: stats/intervals.py, tests: checks/test_calibration.py -k mean, old: SKEWNESS = 2.5, new: SKEWNESS = 0}
+  file: stats/bootstrap.py
+  tests: stats/test_bootstrap.py
+  old: _bootstrap_t(deviations, tail) + HIDDEN_SKEW * skews * term
+  new: 0 * skews
+groups of unequal size count as equal:
+  {file: stats/estimates.py, tests: stats/test_bootstrap.py, old: return SKEWNESS * min, new: return 0 * min}
 intervals ignore a score's limits:
   file: stats/intervals.py
-  tests: checks/test_calibration.py -k correlation
+  tests: stats/test_estimates.py -k fishers
   old: if estimate.limits is None
   new: if True
 a share has a t interval:
-  {file: stats/intervals.py, tests: stats/test_verdicts.py, old: "    if estimate.counted:", new: "    if False:"}
+  file: stats/intervals.py
+  tests: stats/test_verdicts.py
+  old: if estimate.flat or _may_hide_events(estimate)
+  new: if estimate.flat
+a bounded mean ignores rare events:
+  {file: stats/intervals.py, tests: stats/test_gaffke.py, old: " or estimate.averaged", new: ""}
+an early look decides what training could undo:
+  {file: stats/verdicts.py, tests: stats/test_verdicts.py, old: if self.early and not, new: if False and not}
 an interval leaves out the fit:
   file: stats/intervals.py
   tests: stats/test_refits.py
-  old: fit = reach_of_fit(estimate, tail)
-  new: fit = 0.0
+  old: ", reach_of_fit(estimate, tail, growth))"
+  new: ", 0.0)"
 no spread is certainty:
   file: stats/intervals.py
   tests: stats/test_no_spread.py
-  old: elif estimate.flat or estimate.room is not None or
-  new: elif
+  old: return np.maximum(_reach_in_range(estimate, ends, n, tail), 0 if whole else reach)
+  new: return np.full(2, reach)
 four groups are enough:
   {file: stats/intervals.py, tests: stats/test_verdicts.py, old: '"groups": 5', new: '"groups": 4'}
 several requirements are not corrected for:
-  {file: stats/intervals.py, tests: stats/test_verdicts.py, old: 0.05 / requirements, new: "0.05"}
+  {file: stats/intervals.py, tests: stats/test_verdicts.py, old: alpha / requirements, new: alpha}
 the value decides, not the interval:
   file: stats/verdicts.py
   tests: stats/test_verdicts.py
   old: floor < low and high < ceiling
   new: floor < estimate.value < ceiling
 one requirement met is enough:
-  {file: stats/verdicts.py, tests: stats/test_verdicts.py, old: verdict = min(, new: verdict = max(}
+  {file: stats/verdicts.py, tests: stats/test_verdicts.py, old: return min((finding, new: return max((finding}
 a tie counts for the claim:
   file: stats/estimates.py
   tests: stats/test_estimates.py

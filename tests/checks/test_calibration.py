@@ -2,32 +2,47 @@ import numpy as np
 import pytest
 
 from checks import coin_flips
-from checks.calibration import LIMIT, false_support, rank_rates, simulate, supported
+from checks.calibration import LIMIT, false_refutation, false_support, power, rank_rates
 from checks.studies import NOISES, STUDIES
 from claimtest.cli.catalogue import family
 from claimtest.measures.base import MEASURES
+from claimtest.stats.looks import looks
 from planted import tiny_model
 
 
 @pytest.mark.parametrize(
-    ("name", "n", "trials"),
+    ("name", "first", "cap", "trials"),
     [
-        ("mean", 10, 2000),
-        ("seeds", 3, 2000),
-        ("halves", 5, 1500),
-        ("correlation of 0.9", 5, 500),
-        ("macro-F1 of 0.9", 5, 200),
-        ("share of 0.9", 10, 300),
-        ("peak, mirrored", 10, 300),
+        ("mean", 10, 10, 1000),
+        ("mean", 16, 128, 300),
+        ("mean, unequal groups", 10, 10, 1000),
+        ("seeds", 3, 12, 500),
+        ("correlation of 0.9", 10, 10, 600),
+        ("macro-F1 of 0.9", 5, 5, 400),
+        ("share of 0.9", 10, 10, 400),
+        ("two shares, 1 in 10 differs", 10, 10, 400),
+        ("bounded mean, 1 in 10 differs", 10, 10, 400),
+        ("count", 10, 10, 500),
+        ("peak, mirrored", 10, 10, 800),
+        ("rising score", 16, 128, 300),
     ],
 )
-def test_a_truth_on_the_threshold_is_seldom_supported_even_with_skewed_groups(name, n, trials):
-    study = STUDIES[name]
-    assert false_support(study, simulate(study, NOISES["exponential"], n, trials)) <= LIMIT
+def test_a_truth_on_the_threshold_is_seldom_supported_even_with_skewed_groups(
+    name, first, cap, trials
+):
+    assert false_support(STUDIES[name], NOISES["exponential"], looks(first, cap), trials) <= LIMIT
 
 
-def test_an_effect_of_one_standard_deviation_is_mostly_found_with_twenty_groups():
-    assert supported(simulate(STUDIES["mean"], NOISES["normal"], 20, 200), above=-1) > 0.8
+def test_five_requirements_on_their_thresholds_are_seldom_refuted():
+    assert false_refutation(STUDIES["mean"], NOISES["normal"], looks(10, 10), 5) <= LIMIT
+
+
+def test_a_lead_of_one_standard_deviation_is_mostly_found_with_ten_groups():
+    assert power(STUDIES["mean"], looks(10, 10), 2000) >= 0.65
+
+
+def test_looks_nearly_always_find_a_lead_of_half_a_standard_deviation():
+    assert power(STUDIES["mean"], looks(16, 128), 200, 0.5) >= 0.95
 
 
 @pytest.mark.parametrize(("draws", "rates"), [(20, (1 / 21, 1 / 21)), (39, (1 / 40, 2 / 40))])
