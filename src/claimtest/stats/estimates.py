@@ -137,18 +137,19 @@ def share(events: ArrayLike, groups: ArrayLike) -> Estimate:
     return replace(mean(events, groups), counted=True)
 
 
-def bounded(estimate: Estimate, least: float, most: float) -> Estimate:
+def bounded(estimate: Estimate, least: float, most: float, *, of_events: bool = False) -> Estimate:
     """`estimate`, with a range that lets its interval allow for rare events.
 
     A mean over rows always uses it. Any other statistic, and whatever is combined from a mean, uses
-    it where half of the groups or more agree exactly or lie near a limit.
+    it where half of the groups or more agree exactly. For a mean, or a score `of_events` such as
+    F1, groups that lie near a limit count as well.
     """
     groups = estimate.value + estimate.deviations
     if not len(groups) or not np.isfinite(groups).all() or np.isinf(most - least):
         return estimate
     tied = np.abs(groups - np.median(groups)) <= NOISE * max(1, abs(estimate.value))
     near = np.minimum(groups - least, most - groups) <= NEAR_A_LIMIT * (most - least)
-    if np.mean(tied | near) >= 0.5:
+    if np.mean(tied | near if of_events or estimate.averaged else tied) >= 0.5:
         room = (estimate.value - least, most - estimate.value)
         return replace(estimate, limits=(least, most), room=room)
     return replace(estimate, limits=(least, most)) if estimate.averaged else estimate

@@ -31,7 +31,7 @@ class Score:
         if self.terms is _moments:
             estimate = of_products(estimate)
         elif self.limits is not None:
-            estimate = bounded(estimate, *self.limits)
+            estimate = bounded(estimate, *self.limits, of_events=True)
         return replace(estimate, counted=self.counted, limits=self.limits)
 
     def of_draws(self, truth: Array, predicted: Array) -> Array:
