@@ -279,3 +279,18 @@ def test_rows_added_to_a_table_are_all_that_the_model_is_run_on(run, monkeypatch
         )
     assert measured(rows, "warm") == pytest.approx(cold, abs=1e-5)
     assert {text.split()[3] for text in prompts} == {"Flo", "Gus"}
+
+
+@pytest.mark.parametrize("telling", [True, False])
+def test_data_that_token_counts_solve_are_blamed_and_not_the_model(telling):
+    endings = {"a": "cat dog", "b": "dog cat"} if telling else {"a": "cat", "b": "dog"}
+    rows = [
+        {"prompt": f"w{n} {ending}", "class": side, "group": n}
+        for n in range(24)
+        for side, ending in endings.items()
+    ]
+    claim = {"statement": "So.", "data": rows, "measure": {"name": "probe", "label": "class"}}
+    claim |= {"require": {"accuracy": {"above": 0.5}}, "audits": ["bag-of-tokens"]}
+    (row,) = claimtest.run_claim(claim, "tiny-gpt2").audits
+    assert ("these data cannot tell" in row.reason) != telling
+    assert (row.verdict == "survived") == telling, row.reason
