@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from checks import coin_flips
-from checks.studies import BEYOND, NOISES, POOR_FIT, RARE_CHANGE, STUDIES, Noise, Study
+from checks.studies import BEYOND, NOISES, RARE_CHANGE, STUDIES, Noise, Study
 from claimtest.measures.base import Result
 from claimtest.run.auditing import outranks
 from claimtest.spec.requirement import Requirement
@@ -195,10 +195,6 @@ def show_what_is_beyond() -> None:
     cases.append(
         ("seeds", STUDIES["seeds"], "exponential", NOISES["exponential"], schedules("seeds"))
     )
-    cases += [
-        ("poor fit", POOR_FIT, *each, {n: plans[n] for n in ("5", "10", "20")})
-        for each in NOISES.items()
-    ]
     cases.append(("bounded change", RARE_CHANGE, "1 in 10 differs", NOISES["normal"], plans))
     for name, study, kind, noise, own in cases:
         claims = on_the_threshold(study)

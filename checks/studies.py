@@ -276,9 +276,8 @@ STUDIES = {
     "count": Study(in_a_map(count), 0, 1, whole=True),
     "rank": Study(in_a_map(rank), 1, 1, whole=True),
     "fitted mean": Study(fitted(1), 0, 1, cost=2),
+    "poorly fitted mean": Study(fitted(10), 0, 1, cost=2),
     "rising score": Study(rising, 0, 1, cost=2),
 }
-POOR_FIT = Study(fitted(10), 0, 1)
-"""Nearly all of its error is the fit's, whose skew the refits cannot show."""
 RARE_CHANGE = Study(rare_change, 0.08, 0.1, noisy=False)
 """A difference of two bounded means, most of whose groups are not near a limit."""

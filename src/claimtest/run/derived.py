@@ -20,7 +20,16 @@ from claimtest.run.setup import Setup
 from claimtest.spec.claim import Sweep, point_label
 from claimtest.spec.figures import Lines, Series
 from claimtest.spec.requirement import Requirement
-from claimtest.stats.estimates import Array, Estimate, combine, difference, exact, undefined
+from claimtest.stats.estimates import (
+    Array,
+    Estimate,
+    Learning,
+    combine,
+    difference,
+    exact,
+    of_products,
+    undefined,
+)
 from claimtest.stats.intervals import interval
 
 Estimates = dict[str, Estimate]
@@ -149,7 +158,7 @@ def _log_line(x: Array, weights: Array, curve: list[Estimate]) -> tuple[Estimate
     fit = combine(lambda *y: np.corrcoef(x, np.log(y))[0, 1] ** 2, *curve)
     if len(x) < 3:
         fit = undefined("a line fits any two points")
-    return combine(lambda *y: weights @ np.log(y), *curve), replace(fit, limits=(0, 1))
+    return combine(lambda *y: weights @ np.log(y), *curve), replace(of_products(fit), limits=(0, 1))
 
 
 def _peak(x: list[float], curve: list[Estimate], level: float) -> tuple[Estimate, Estimate]:
@@ -165,9 +174,11 @@ def _peak(x: list[float], curve: list[Estimate], level: float) -> tuple[Estimate
     # The peak may lie at any point that the best one does not clearly beat.
     leads = [interval(difference(best, estimate), level).low for estimate in curve]
     rivals = [place for place, lead in zip(x, leads, strict=True) if lead is None or lead <= 0]
+    reach = x[top] - min(rivals), max(rivals) - x[top]
+    moves: Learning | None = "varies" if any(estimate.learning for estimate in curve) else None
     return (
         replace(best, margins=(best.value - max(lows), max(highs) - best.value)),
-        Estimate(x[top], best.unit, best.n, margins=(x[top] - min(rivals), max(rivals) - x[top])),
+        Estimate(x[top], best.unit, best.n, margins=reach, learning=moves),
     )
 
 

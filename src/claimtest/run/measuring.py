@@ -30,6 +30,7 @@ from claimtest.spec.claim import point_label
 from claimtest.spec.figures import Figure
 from claimtest.spec.requirement import Requirement
 from claimtest.stats.estimates import Array, Estimate
+from claimtest.stats.intervals import confidence
 from claimtest.stats.looks import Look
 from claimtest.stats.verdicts import ROUNDING, Finding, judge
 
@@ -183,7 +184,7 @@ class Bench:
     def level(self) -> float:
         """For bounds that are made before it is known whether they will support or refute."""
         claim = self.file.claim
-        return 1 - self.look.alpha / len(derived.spelled_out(claim.require, claim.sweep))
+        return confidence(len(derived.spelled_out(claim.require, claim.sweep)), self.look.alpha)
 
     def measure(self, setup: Setup, draw: int = 0, draws: range = NO_DRAWS) -> Result:
         """Every statistic that the claim can name, under `setup`."""

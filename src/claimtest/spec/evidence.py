@@ -69,7 +69,7 @@ class Row(Strict):
     """The claim's `require`, on its audits' rows too."""
     given: dict[str, Requirement] = Field(default_factory=dict)
     level: float = 0.95
-    """The confidence of the intervals, raised where a claim has several requirements."""
+    """The confidence of the intervals, which several looks or requirements can raise."""
     published: dict[str, dict[str, float]] = Field(default_factory=dict)
     """The source's values, by model and statistic."""
     statement: str = ""

@@ -69,13 +69,16 @@ def bounds(estimate: Estimate, tail: float, growth: float = 1) -> Array:
 
 
 def reach_of_fit(estimate: Estimate, tail: float, growth: float = 1) -> float:
-    """How far the error of what was fitted reaches. One training group cannot show it."""
+    """How far the error of what was fitted reaches. One training group cannot show it.
+
+    Refits cannot show how skewed the training groups are, so that is always allowed for.
+    """
     if not estimate.refits:
         return 0.0
     if (estimate.fitted_on or 0) < 2 or not np.isfinite(estimate.refits).all():
         return np.nan
     n, spread = (estimate.fitted_on or 0) * growth, float(np.std(estimate.refits, ddof=1))
-    return critical_value(n, tail, min(n, len(estimate.refits)) - 1, 0) * spread / np.sqrt(growth)
+    return critical_value(n, tail, min(n, len(estimate.refits)) - 1) * spread / np.sqrt(growth)
 
 
 def _reach_of_groups(estimate: Estimate, tail: float, growth: float) -> Array:

@@ -11,7 +11,7 @@ from claimtest.language.splits import Split
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.spec.fields import Number
 from claimtest.spec.figures import Lines, Series
-from claimtest.stats.estimates import Array, Estimate, combine, difference
+from claimtest.stats.estimates import Array, Estimate, combine, difference, of_products
 from claimtest.stats.folds import Fold, codes_of
 from claimtest.stats.linear import Reduction, ridge
 from claimtest.stats.scores import r2
@@ -88,7 +88,7 @@ def _products(a: Array, b: Array) -> Array:
 
 def _closed(before: Estimate, after: Estimate) -> Estimate:
     share = combine(lambda low, high: (high - low) / (1 - low), before, after)
-    return replace(share, limits=r2.limits)
+    return replace(of_products(share), limits=r2.limits)
 
 
 @Measure(

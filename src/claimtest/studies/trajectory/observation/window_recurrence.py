@@ -10,7 +10,7 @@ from claimtest.language.controls import bag_of_tokens
 from claimtest.measures.base import Measure, Result, Stat, Trial
 from claimtest.measures.probing import Probe
 from claimtest.spec.figures import Lines, Series
-from claimtest.stats.estimates import Array, Estimate, group_sums, jackknife, undefined
+from claimtest.stats.estimates import Array, Estimate, group_sums, jackknife, of_products, undefined
 from claimtest.stats.linear import Reduction
 from claimtest.stats.vectors import principal_axes, unit
 from claimtest.studies.trajectory.observation import margins, scans, windows
@@ -71,7 +71,7 @@ def direction_agreement(trial: Trial, params: RecurrenceParams, sides: list[Arra
         tables = [condition_distances(x[rows], conditions[rows], reworded[rows]) for x in sides]
         return float(np.prod([unit(table - table.mean()) for table in tables], axis=0).sum())
 
-    return replace(jackknife(correlate, trial.data["group"]), limits=(-1, 1))
+    return replace(of_products(jackknife(correlate, trial.data["group"])), limits=(-1, 1))
 
 
 @Measure(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from claimtest.stats.estimates import Array, Estimate, of_means, undefined
+from claimtest.stats.estimates import Array, Estimate, of_means, of_products, undefined
 from claimtest.stats.pairs import left_out
 from claimtest.stats.vectors import unit
 
@@ -48,7 +48,7 @@ def pair_correlation(x: Array, y: Array, groups: Array) -> Estimate:
     n, sx, sy, xx, yy, xy = map(sums, (pairs, x, y, x * x, y * y, x * y))
     with np.errstate(divide="ignore", invalid="ignore"):
         r = (n * xy - sx * sy) / np.sqrt((n * xx - sx**2) * (n * yy - sy**2))
-    return replace(left_out([str(name) for name in names], r), limits=(-1, 1))
+    return replace(of_products(left_out([str(name) for name in names], r)), limits=(-1, 1))
 
 
 def closeness(distances: Array, groups: Array) -> Estimate:
