@@ -158,7 +158,7 @@ a sweep's peak is not corrected for being chosen:
 
 # Audits
 any lead survives halves:
-  {file: run/auditing.py, tests: run/test_runner.py, old: share * (a - none), new: (a - none)}
+  {file: stats/ratios.py, tests: run/test_runner.py, old: share * (a - none), new: (a - none)}
 outranks always looks upward:
   file: run/auditing.py
   tests: run/test_runner.py
@@ -167,18 +167,23 @@ outranks always looks upward:
 every draw is the first:
   file: run/draws.py
   tests: run/test_runner.py
-  old: bench.measure(setup, draw) for
-  new: bench.measure(setup) for
+  old: bench.measure(setup, draw).statistics
+  new: bench.measure(setup).statistics
 an inconclusive claim is audited:
   file: run/runner.py
   tests: run/test_runner.py
-  old: finding.verdict != "supported" and answer
-  new: finding.verdict == "refuted" and answer
+  old: claim.verdict != "supported" and answer
+  new: claim.verdict == "refuted" and answer
 an inconclusive precondition counts as met:
-  file: run/runner.py
+  file: run/settling.py
   tests: run/test_runner.py
-  old: precondition.verdict != "supported"
-  new: precondition.verdict == "refuted"
+  old: given.verdict != "supported"
+  new: given.verdict == "refuted"
+every look spends the whole error:
+  file: run/measuring.py
+  tests: run/test_looks.py -k one_look
+  old: alpha=alpha, early=early
+  new: early=early
 
 # Baselines
 other data pass a baseline:
@@ -209,7 +214,7 @@ the key leaves out the parameters:
   old: (attempt), trial, params)
   new: (attempt), trial)
 the key leaves out the arguments:
-  {file: engine/model.py, tests: models/test_weights.py -k remember, old: "self, args, kwargs)", new: self)}
+  {file: engine/model.py, tests: models/test_weights.py -k remember, old: "self, *arguments)", new: self)}
 a damaged entry is an error:
   file: store.py
   tests: test_store.py

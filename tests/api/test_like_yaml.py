@@ -157,7 +157,10 @@ def test_the_runner_draws_other_heads_for_a_measure_that_takes_a_place(new_works
     lengths = np.linalg.norm(MODEL.reading(table).read(table, Place(heads="all")), axis=-1)
     np.testing.assert_allclose(found.per_prompt["head_length"], lengths[:, 5], rtol=1e-5)
     others = np.delete(lengths.mean(axis=0), 5)
-    np.testing.assert_allclose(sorted(found.audits[0].figures[0].draws), sorted(others), rtol=1e-3)
+    draws = np.array(found.audits[0].figures[0].draws)
+    nearest = np.abs(draws[:, None] - others).argmin(axis=1)
+    np.testing.assert_allclose(draws, others[nearest], rtol=1e-3)
+    assert len({*nearest}) == len(draws) > 2
 
 
 def test_a_function_can_give_several_statistics_but_not_a_bare_number(new_workspace):

@@ -115,7 +115,7 @@ def test_with_a_baseline_only_a_change_fails(lab, monkeypatch):
     lab.run(*against).stdout.fnmatch_lines(["*the baseline has inconclusive; now refuted*"])
 
     recorded.write_text(kept.replace('"refuted"', '"error"'))
-    monkeypatch.setattr("claimtest.run.runner.judge", None)
+    monkeypatch.setattr("claimtest.run.runner.judge_claim", None)
     lab.run(*against).assert_outcomes(failed=1)
 
 

@@ -108,10 +108,12 @@ def test_draws_made_at_once_rank_as_those_made_one_by_one(run):
         run({"vary": {"size": 0, "scatter": 1, "at_once": at_once}, "expect": "outranks"})
         for at_once in (False, True)
     ]
-    assert rows[0].figures == rows[1].figures
-    reached = sum(draw >= 11 for draw in rows[0].figures[0].draws)
-    assert 0 < reached < 25
-    assert rows[0].statistics["p"].value == (1 + reached) / 51
+    early, every = (row.figures[0].draws for row in rows)
+    assert (early, len(every)) == (every[: len(early)], 50)
+    # Two draws that reach the claim's value put p above 0.05, whatever the rest give.
+    assert [draw >= 11 for draw in early].count(True) == 2
+    assert rows[1].statistics["p"].value == (1 + sum(draw >= 11 for draw in every)) / 51
+    assert rows[0].verdict == rows[1].verdict == "failed"
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,9 @@ from claimtest.spec.audit import SIGNIFICANCE, Audit
 from claimtest.spec.evidence import AuditVerdict, ClaimVerdict
 from claimtest.spec.figures import Histogram
 from claimtest.spec.requirement import Requirement
-from claimtest.stats.estimates import NOISE, Estimate, combine, rank_p
+from claimtest.stats.estimates import NOISE, Estimate, rank_p
 from claimtest.stats.intervals import interval
-from claimtest.stats.ratios import ratio
+from claimtest.stats.ratios import margin, share_kept
 from claimtest.stats.verdicts import Finding, describe
 
 NEARLY_ALL = 0.9
@@ -167,11 +167,9 @@ def halves(
 ) -> Answer:
     """Survived if the variant clearly keeps under `share` of the effect, group by group."""
     varied = variant.statistics[name]
-    sign = 1.0 if real.value >= none else -1.0
-    lead = combine(lambda a, b: sign * (share * (a - none) - (b - none)), real, varied)
+    lead = margin(share, varied, real, none)
     finding = judge({"lead": lead}, {"lead": Requirement(above=0)})
-    ours, theirs = (combine(lambda value: value - none, each) for each in (varied, real))
-    kept, verdict = ratio(ours, theirs, "the claim's effect"), _FOR_AN_AUDIT[finding.verdict]
+    kept, verdict = share_kept(varied, real, none, finding.level), _FOR_AN_AUDIT[finding.verdict]
     variant = replace(variant, statistics={**variant.statistics, "kept": kept, "lead": lead})
     if not np.isfinite([lead.value, kept.value]).all():
         reason = finding.reason.replace("lead", name, 1)
@@ -180,7 +178,8 @@ def halves(
     amount = f"{kept.value:z.0%}"
     if bounds.low is not None and bounds.high is not None:
         amount += f" [{bounds.low:z.0%}, {bounds.high:z.0%}]" * (bounds.low < bounds.high)
-        if verdict != "survived" and (bounds.low >= NEARLY_ALL or bounds.high < NEARLY_ALL):
+        partly = bounds.low > 0 and bounds.high < NEARLY_ALL
+        if verdict != "survived" and (partly or bounds.low >= NEARLY_ALL):
             words = "Explained away. " if bounds.low >= NEARLY_ALL else "Partly explained. "
     reason = (
         f"{words}The variant keeps {amount} of the effect: its {name} is {varied.value:.4g}, "

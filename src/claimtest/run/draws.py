@@ -27,12 +27,16 @@ def drawn(
     if first.statistics[name].undefined:
         return first, []
     if name in first.draws:
-        found = distinct(first.draws, name, random=True)
-        if planned and not hopeless(found):
-            rest = bench.measure(setup, draws=range(FIRST_LOT, count)).draws
-            values = {each: [*own, *rest.get(each, ())] for each, own in first.draws.items()}
-            found = distinct(values, name, random=True)
-        return first, found
+        # No set of components is drawn twice for a plan, so even equal values are of two variants.
+        unique = planned and setup.parameters.get("components") == "random"
+
+        def different(values: Mapping[str, Sequence[float]]) -> list[float]:
+            return [*values[name]] if unique else distinct(values, name, random=True)
+
+        if not planned or hopeless(different(first.draws)):
+            return first, different(first.draws)
+        rest = bench.measure(setup, draws=range(FIRST_LOT, count)).draws
+        return first, different({k: [*own, *rest.get(k, ())] for k, own in first.draws.items()})
     values = {each: [own.value] for each, own in first.statistics.items()}
     for draw in track(range(1, count), "draws"):
         for each, own in bench.measure(setup, draw).statistics.items():

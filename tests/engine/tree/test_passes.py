@@ -144,9 +144,8 @@ def test_a_model_that_goes_wrong_only_beside_a_long_prompt_is_caught():
     short = [MIXED[1], MIXED[3], MIXED[4]]
     close(model.states(short, normed_last=True), last_states(model, short))
     assert model.network.mode == "tree"
-    close(
-        model.states([*short, MIXED[2]], normed_last=True), last_states(model, [*short, MIXED[2]])
-    )
+    mixed = [*(prompt[::-1] for prompt in short), MIXED[2]]  # Not those that are now stored.
+    close(model.states(mixed, normed_last=True), last_states(model, mixed))
     assert model.network.mode == "single"
 
 

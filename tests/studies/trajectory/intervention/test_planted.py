@@ -39,7 +39,7 @@ ROWS = [
         "answer": "Blue" if kind == "closure" else "Red",
         "split": "test" if group % 2 else "train",
     }
-    for group in range(48)
+    for group in range(64)
     for condition, kind in CLASSES.items()
 ]
 TABLE = Table.of("planted", ROWS)
@@ -96,7 +96,7 @@ def run(build, tmp_path_factory):
     def row(kind, claim, audit=None):
         model = build(kind)
         file = read_claim(SHIPPED / f"claims/trajectory/intervention/{claim}.yaml", WORKSPACE)
-        runner = Runner(WORKSPACE, model.runtime, "smoke", data)
+        runner = Runner(WORKSPACE, model.runtime, "smoke", data, all_audits=True)
         return runner.run(Job(file, NamedCard(kind, model.card), audit))
 
     return row
@@ -135,16 +135,16 @@ def test_verdicts_when_the_operator_moves_along_the_true_direction(run, claim, a
     assert row.verdict == verdict, row.reason
 
 
-def test_no_loss_in_24_groups_does_not_bound_the_loss_under_a_tenth(run):
+def test_no_loss_in_32_groups_does_not_bound_the_loss_under_a_tenth(run):
     row = run("true", "dose-reassignment")
     assert (row.verdict, row.statistics["loss"].value) == ("inconclusive", 0)
-    assert row.statistics["loss"].high == pytest.approx(1 - 0.0125 ** (1 / 24), abs=0.02)
+    assert row.statistics["loss"].high == pytest.approx(1 - 0.025 ** (1 / 32), abs=0.01)
 
 
 def test_the_error_of_fitting_the_controller_is_in_its_intervals(build):
     small = {"class_trees": 10, "policy_trees": 8}
     found = measure("steering-specificity", build("true"), TABLE, **small).statistics["specificity"]
-    assert (found.fitted_on, np.std(found.refits) > 0) == (24, True)
+    assert (found.fitted_on, np.std(found.refits) > 0) == (32, True)
 
 
 def test_only_the_policys_successes_are_taken_to_rise_with_its_data(build):
@@ -198,7 +198,7 @@ def test_the_answers_direction_is_added_the_way_that_raises_the_coordinate(run, 
 
 def test_every_planted_flip_is_counted_as_turning_a_right_answer_wrong(run):
     found = {name: each.value for name, each in run("true", "gated-flips").statistics.items()}
-    assert found["can_flip"] == found["flips"] == found["right_to_wrong"] == 48
+    assert found["can_flip"] == found["flips"] == found["right_to_wrong"] == 64
     assert (found["damage"], found["clean_accuracy"]) == (0, 1)
 
 

@@ -39,7 +39,11 @@ def test_off_chord_features_add_only_what_the_parallel_ones_lack():
     early = {"windows": ["before-decision"]}
     both = ["parallel", "vectors"]
     assert claim_verdict(claim, mirrored, TABLE, family=both, **early) == "supported"
-    assert claim_verdict(claim, bowed(), TABLE, **early) == "refuted"
+    # Where both score perfectly there is no gain, though 36 groups cannot bound it under 0.06.
+    union = {"family": ["parallel", "residual"], "selection": "best"}
+    gain = measure("off-chord-class", bowed(), TABLE, **union, **early).statistics["gain"]
+    assert gain.value == pytest.approx(0, abs=0.01)
+    assert claim_verdict(claim, bowed(), TABLE, **early) == "inconclusive"
 
 
 def test_a_window_with_no_other_order_is_left_out_and_named():
