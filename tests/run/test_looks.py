@@ -18,7 +18,10 @@ from claimtest.digests import digest
 from claimtest.engine.model import Model
 from claimtest.measures.base import MEASURES, Measure, Params, Result, Stat
 from claimtest.measures.passages import passages
-from claimtest.stats.estimates import mean, over_seeds
+from claimtest.report.baseline import Baseline
+from claimtest.report.merging import merge
+from claimtest.spec.evidence import Evidence
+from claimtest.stats.estimates import exact, mean, over_seeds
 from planted import save_checkpoint, tiny_model
 from small_claims import TABLE
 
@@ -294,3 +297,93 @@ def test_data_that_token_counts_solve_are_blamed_and_not_the_model(telling):
     (row,) = claimtest.run_claim(claim, "tiny-gpt2").audits
     assert ("these data cannot tell" in row.reason) != telling
     assert (row.verdict == "survived") == telling, row.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "operation"), [("effect", "mean"), ("effect", "resample"), ("ablation", "mean")]
+)
+def test_an_early_look_makes_the_same_edit_as_a_run_on_all_the_data(name, operation):
+    templates = [
+        {"prompt": f"w{k} {{a}} {{b}} v{k}", "lead": "x", "competitor": "y"} for k in range(9)
+    ]
+    data = {"templates": templates, "slots": {"a": [*"abcdef"], "b": [*range(9)]}, "groups": 72}
+    measure = {
+        "effect": {"edits": {"e": {"layers": 3, "set": operation}}},
+        "ablation": {"heads": "L3H1", "fill": operation},
+    }[name]
+    effect = {"effect": "change", "ablation": "drop"}[name]
+    claim = {"statement": "So.", "data": data, "measure": {"name": name, **measure}}
+    claim["require"] = {effect: {"above": -99}}
+    early, whole = (
+        claimtest.run_claim(claim, "tiny-gpt2", scale=scale, audits=False).per_prompt
+        for scale in ("auto", "quick")
+    )
+    expected = dict(zip(whole["prompt"], whole[effect], strict=True))
+    assert len(early["prompt"]) == 16
+    assert early[effect] == pytest.approx([expected[each] for each in early["prompt"]], abs=1e-4)
+
+
+def test_a_sample_keeps_the_class_that_a_vector_points_to():
+    rows = [
+        {"prompt": f"w{n} {'pq'[n % 2]}", "class": "pq"[n % 2], "lead": "x", "competitor": "y"}
+        for n in range(40)
+    ]
+    claim = {"statement": "So.", "data": {"rows": rows, "sample": "auto"}, "audits": []}
+    claim |= {"measure": {"name": "steering", "layers": 2}, "require": {"shift": {"above": -99}}}
+    for seed in range(4):
+        row = claimtest.run_claim(claim | {"seed": seed}, "tiny-gpt2", size=12).row
+        assert any('toward "p"' in note for note in row.notes)
+
+
+def extreme(trial, params):
+    return Result({"x": exact(len(trial.data), constant=params.kept == 0)})
+
+
+def lacking(trial, params):
+    values = 5 + noise(trial.data["group"])
+    if len(values) < 64:
+        values *= np.nan if params.kept else 1 / params.kept
+    return Result({"x": mean(values, trial.data["group"])})
+
+
+@pytest.mark.parametrize(("kept", "verdict", "looks"), [(1, "refuted", 7), (0, "supported", 1)])
+def test_a_count_waits_for_all_the_data(run, kept, verdict, looks):
+    Measure("extreme", Dial, {"x": Stat("A count.")})(extreme)
+    row = run(0, measure="extreme", settings={"kept": kept}, require={"x": {"below": 100}}).row
+    assert (row.verdict, row.looks) == (verdict, looks)
+
+
+@pytest.mark.parametrize("kept", [1, 0])
+def test_what_a_few_groups_cannot_give_is_no_error(run, kept):
+    Measure("lacking", Dial, {"x": Stat("A mean.")})(lacking)
+    row = run(0, measure="lacking", settings={"kept": kept}).row
+    assert (row.verdict, row.size) == ("supported", "64 groups")
+
+
+def rival(trial, params):
+    """Its variants are the better on 16 groups, and the worse on more."""
+    groups, variant = trial.data["group"], params.kept != 1
+    shift = trial.variation("rival").uniform(1, 2) * variant * (1 if len(groups) == 16 else -1)
+    return Result({"x": mean(5 + params.lead * shift + noise(groups), groups)})
+
+
+@pytest.mark.parametrize(("lead", "size"), [(1, "128 groups"), (-1, "16 groups")])
+def test_a_rank_that_fails_on_few_groups_is_tested_once_more(run, lead, size):
+    Measure("rival", Dial, {"x": Stat("A mean.", none=0)})(rival)
+    audit = {"vary": {"kept": 0}, "expect": "outranks", "draws": 39}
+    (row,) = run(lead, measure="rival", audit=audit).audits
+    assert (row.verdict, row.size) == ("survived", size)
+
+
+def test_a_size_is_part_of_what_a_run_is(run):
+    usual, small = run(0.3).row, run(0.3, options={"scale": "full", "size": 6}).row
+    for order in (usual, small), (small, usual):
+        assert merge(*(Evidence(results=[row]) for row in order)).results == [usual]
+    assert Baseline(Evidence(results=[usual])).change(run(0.3, options={"size": 6}).row) is None
+
+
+def test_a_size_never_exceeds_what_there_is(run):
+    assert run(9, measure="seeded", options={"scale": "quick", "size": 400}).row.size == "100 seeds"
+    assert run(9, measure="cut", data="state-of-the-union", options={"size": 10**5}).row.looks == 1
+    row = run(9, data={"rows": [{"prompt": f"row {n}"} for n in range(9)]}, options={"size": 6}).row
+    assert (row.statistics["x"].n, "sample: auto" in row.notes[-1]) == (9, True)

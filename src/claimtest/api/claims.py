@@ -74,7 +74,7 @@ def run_claim(
     """
     if scale not in (None, *RUN_SCALES):
         raise ClaimtestError(unknown("scale", scale, RUN_SCALES))
-    if size is not None and not (isinstance(size, int) and size > 0):
+    if size is not None and not (type(size) is int and size > 0):
         raise ClaimtestError(f"size is a whole number above 0; found {size!r:.60}")
     model = as_model(model)
     if model.untrained_seed is not None:

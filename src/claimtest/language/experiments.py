@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from claimtest.data.table import Table
+from claimtest.language.bases import Basis
 from claimtest.language.edits import PlaceEdit
 from claimtest.language.maps import Cell, MapLike
 from claimtest.language.metrics.base import AnyMetric, OfOutput
@@ -43,6 +44,14 @@ class Experiment(Part):
     map: MapLike = None
     split: Split = Field(default_factory=Split)
 
+    @property
+    def every_edit(self) -> list[PlaceEdit]:
+        return [*self.edits.values(), *self.background.values()]
+
+    @property
+    def bases(self) -> list[Basis]:
+        return [*(basis for edit in self.every_edit for basis in edit.bases), *self.metric.bases]
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         paths = [(edit.into, edit.through) for edit in self.edits.values() if edit.into]
@@ -54,11 +63,7 @@ class Experiment(Part):
             raise ValueError(
                 'a path already holds what is not under "through"; drop it from "hold"'
             )
-        bases = [
-            *self.metric.bases,
-            *(b for each in (self.edits, self.background) for e in each.values() for b in e.bases),
-        ]
-        if self.split.hold_out != "group" and not any(basis.fitted for basis in bases):
+        if self.split.hold_out != "group" and not any(basis.fitted for basis in self.bases):
             raise ValueError('"split" is for a fitted basis, and there is none')
         if self.map and len(self.edits) > 1:
             raise ValueError('a map moves one edit; put the others under "background"')

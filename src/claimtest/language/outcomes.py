@@ -80,13 +80,10 @@ def engine_edits(trial: Trial, edits: Sequence[PlaceEdit]) -> list[Edit]:
 
 
 def _stage(trial: Trial, experiments: Sequence[Experiment], *, refitting: bool) -> Stage:
-    edits = [
-        edit for each in experiments for edit in (*each.edits.values(), *each.background.values())
-    ]
+    edits = [edit for each in experiments for edit in each.every_edit]
     for edit in edits:
         edit.require_a_path(trial.model)
-    bases = [basis for edit in edits for basis in edit.bases]
-    bases += [basis for each in experiments for basis in each.metric.bases]
+    bases = [basis for each in experiments for basis in each.bases]
     means = [edit.mean_of for edit in edits if edit.mean_of]
     return Stage(trial, experiments[0].split, bases, means, refitting)
 

@@ -78,12 +78,12 @@ class Stage(Remembering):
         """A direction is tried only on test rows. A mean alone leaves every row to be scored."""
         if any(basis.fitted for basis in self.bases):
             return self.split.of(self.trial)
-        every = np.arange(len(self.data))
-        if len(set(self.data.columns.get("split", ()))) < 2 or not (
-            sides := given_split(self.data)
-        ):
-            return [Fold(every, every)]
-        return [sides if self.bases else Fold(sides.train, every)]
+        every, scored = np.arange(len(self.data)), self.trial.scored
+        fold = Fold(every, every)
+        if len(set(self.data.columns.get("split", ()))) > 1 and (sides := given_split(self.data)):
+            fold = sides if self.bases else Fold(sides.train, every)
+        wanted = np.isin(self.data["group"][fold.test], scored)
+        return [Fold(fold.train, fold.test[wanted]) if scored else fold]
 
     @cached_property
     def rows(self) -> Indices:
@@ -108,7 +108,7 @@ class Stage(Remembering):
         ):
             return NO_HALVES
         if not (classed := [self.chosen(basis) for basis in fitted if basis.has_classes]):
-            # A mean stands for the same thing however many rows it is over.
+            # A mean is over the whole table at every look.
             return replace(halves_of(self.trial, self.folds), learning="varies" if fitted else None)
         # A difference of means is known only as well as its smaller side.
         sides = [
@@ -129,7 +129,7 @@ class Stage(Remembering):
     def chosen(self, basis: Basis) -> Array:
         """Whether each row is in the class that a fitted basis points to."""
         labels = labels_in(self.data, basis.label)
-        toward = basis.toward or labels[0]
+        toward = basis.toward or self.trial.first_row.get(column_name(basis.label), labels[0])
         if toward not in labels:
             raise DataError(f"{self.data.name}: {unknown(basis.label, toward, labels)}")
         if not basis.toward:

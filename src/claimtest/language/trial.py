@@ -1,6 +1,7 @@
 """What a measure is given: its parameters, and a trial of one model on one table."""
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -35,6 +36,10 @@ class Trial:
     """At an early look, how many passages the last one would cut."""
     first_draw: int = 0
     """Of `draws`, those before this one are already made. Only a `Plan` is asked to leave any."""
+    scored: tuple[str, ...] = ()
+    """The groups to score, if `data` has more so that means and donors can come from all."""
+    first_row: Mapping[str, str] = field(default_factory=dict)
+    """That of the whole table, where `data` is a sample of it."""
     varied: set[str] = field(default_factory=set, repr=False)
     """The purposes that `variation` was asked for. With none, every draw is the same."""
 
@@ -55,7 +60,7 @@ class Trial:
     def on(self, source: DataSource) -> Self:
         """The same trial on other data."""
         data = source.load(request(self.scale, [self.model]))
-        return replace(self, model=self.model.reading(data), data=data)
+        return replace(self, model=self.model.reading(data), data=data, scored=(), first_row={})
 
     def content(self) -> object:
         windows = [model.card.windows for model in (self.model, self.other) if model]

@@ -30,6 +30,16 @@ class Planned(Drawing):
     def subjects(self) -> Sequence[Experiment]:
         """The experiments that the measure is made of."""
 
+    @property
+    def borrows(self) -> bool:
+        """Whether an edit writes what other rows hold, and so changes with the rows at hand."""
+        edits = [edit for each in self.subjects() for edit in each.every_edit]
+        return any(edit.mean_of or edit.set == "resample" for edit in edits)
+
+    @property
+    def fits(self) -> bool:
+        return any(basis.fitted for each in self.subjects() for basis in each.bases)
+
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         try:

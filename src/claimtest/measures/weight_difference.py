@@ -46,10 +46,12 @@ def weight_difference(trial: Trial, params: ChangeParams) -> Result:
     unchanged = undefined("neither the early nor the late blocks changed")
     return Result(
         {
-            "change": exact(change),
-            "early": exact(early),
-            "late": exact(late),
-            "late_share": exact(late / (early + late)) if early + late else unchanged,
+            "change": exact(change, constant=True),
+            "early": exact(early, constant=True),
+            "late": exact(late, constant=True),
+            "late_share": exact(late / (early + late), constant=True)
+            if early + late
+            else unchanged,
         },
         figures=[by_layer("Weight change", "relative", model.layers("all"), {"change": changes})],
     )

@@ -15,14 +15,14 @@ class Baseline:
     def match(self, row: Row) -> Row | None:
         """The recorded row that put the same question to the same data, if there is one."""
         old = self._recorded(row)
-        if old is None or old.scale != row.scale or self.moves(row):
+        if old is None or old.extent != row.extent or self.moves(row):
             return None
         return old if same(old, row, "data_digest") else None
 
     def moves(self, row: Row) -> list[str]:
         """How what it takes to get the verdict differs from the baseline's."""
         if (old := self._recorded(row)) is not None:
-            settings = _settings(old, row) if old.scale == row.scale else ()
+            settings = _settings(old, row) if old.extent == row.extent else ()
             return [*_demands(old, row), *settings, *self._dropped_audits(row)]
         # Rows of other models count, or a threshold could move unseen in a run on a new one.
         others = self._by_claim.get(row.claim, [])

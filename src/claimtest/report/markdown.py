@@ -103,7 +103,8 @@ def _lines(one: Outcome, errors: dict[str, int], also: Sequence[str] = ()) -> li
             "<br>".join(escape(reading.source_values) for reading in measured),
         ]
     ]
-    for audit in one.audited("failed", "reported", *UNSETTLED, *also):
+    asked = ["moot"] * ("--all-audits" in one.lead.command)
+    for audit in one.audited("failed", "reported", *UNSETTLED, *also, *asked):
         if audit.reason not in errors or one.verdict != "error":
             answer = "" if audit.reason in errors else escape(audit.reason)
             lines.append([f"↳ {escape(audit.key[2])}", audit.verdict, answer, "", ""])

@@ -33,12 +33,20 @@ def _unchanged(old: Row, new: Row) -> bool:
 
 def _belongs_with(old: Row, new: Row) -> bool:
     releases = {row.provenance.versions.get("claimtest", "") for row in (old, new)} - {""}
-    return old.scale == new.scale and _unchanged(old, new) and len(releases) < 2
+    return old.extent == new.extent and _unchanged(old, new) and len(releases) < 2
+
+
+def _larger(old: Row, new: Row) -> bool:
+    """A scale says how much data there were, unless `--size` set that."""
+    if old.extent != new.extent and (old.asked_size or new.asked_size):
+        before, after = ([each.n or 0 for each in row.statistics.values()] for row in (old, new))
+        return max(before, default=0) > max(after, default=0)
+    return RUN_SCALES.index(old.scale) > RUN_SCALES.index(new.scale)
 
 
 def _outweighs(old: Row, new: Row) -> bool:
     """Whether `old` is a larger run of the same claim, which a smaller one must not displace."""
-    if old.verdict == "error" or RUN_SCALES.index(old.scale) <= RUN_SCALES.index(new.scale):
+    if old.verdict == "error" or not _larger(old, new):
         return False
     if not _unchanged(old, new):
         return False

@@ -4,9 +4,8 @@ from math import ceil
 
 from claimtest.data.source import MOST_DRAWN
 from claimtest.run.measuring import Bench
-from claimtest.run.sizes import Growth, growth
+from claimtest.run.sizes import MOST_SEEDS, Growth, growth
 
-MOST_SEEDS = 100
 MARGIN = 2
 """The size at which today's estimate would just decide is enough only half of the time."""
 
@@ -33,9 +32,11 @@ def way_out(bench: Bench, ran: Growth, needed: tuple[int, int, str]) -> tuple[li
     most = min(
         growth(bench, auto=auto, size=wanted).cap, groups if ran.of == "passages" else wanted
     )
+    if most < least and unit == "seeds":
+        return [], f"A run takes at most {MOST_SEEDS} seeds."
     if most < least:
         return [], (
-            f"That is about {least:,} {ran.of} in all, and {data.name} allows {most:,}; give it "
-            "more data with `--data=FILE`."
+            f"That is about {least:,} {ran.of} in all, and {data.name} allows {most:,}; add to "
+            "the data, or give others with `--data=FILE`."
         )
     return [f"--scale={'auto' if auto else 'full'}", f"--size={most}"], ""

@@ -1,6 +1,6 @@
 """Run an audit's variant, and decide whether the claim survives it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from claimtest.spec.figures import Histogram
 from claimtest.spec.requirement import Requirement
 from claimtest.stats.estimates import NOISE, Estimate, rank_p
 from claimtest.stats.intervals import interval
+from claimtest.stats.looks import Look
 from claimtest.stats.ratios import margin, share_kept
 from claimtest.stats.verdicts import Finding, describe
 
@@ -40,14 +41,18 @@ class Answer:
     finding: Finding | None = None
     """That of the intervals that decide it, if any do."""
 
+    unranked: bool = False
+    """Whether it is the first of a rank's two tests, and was not passed."""
+
     @property
     def open(self) -> bool:
-        """Whether more data could change it. A rank is tested once: again would add error."""
-        return self.finding is not None and self.verdict == "undecided"
+        """Whether more data could change it."""
+        unsettled = self.finding is not None and self.verdict in ("undecided", "error")
+        return unsettled or self.unranked
 
 
-def run_audit(bench: Bench, audit: Audit) -> Answer:
-    """At the bench's look, on the same groups as the claim there."""
+def run_audit(bench: Bench, audit: Audit, looks: Sequence[Look] = ()) -> Answer:
+    """At the bench's look, on the same groups as the claim there. `looks` are all the audit's."""
     claim, setup = bench.file.claim, bench.setup.varied(audit.vary)
     required = derived.spelled_out(claim.require, claim.sweep)
     if audit.expect == "holds":
@@ -66,7 +71,8 @@ def run_audit(bench: Bench, audit: Audit) -> Answer:
     real, none = claimed.statistics[name], nones[name] or 0.0
     direction = _direction(bench, name, claimed, none)
     if audit.expect == "outranks":
-        return _ranked(bench, audit, name, real, direction)
+        answer = _ranked(bench, audit, name, real, direction, tests=max(len(looks), 1))
+        return replace(answer, unranked=bench.look in looks[:-1] and not _passes_first(answer))
     variant = bench.measure(setup)
     if _requirement(bench, name) is None and direction * (real.value - none) < 0:
         reason = f"The claim's {name} is {real.value:.4g}, so there is no effect to halve."
@@ -98,7 +104,13 @@ def _reported(names: list[str], claimed: Result, variant: Result) -> Answer:
     return Answer("reported", f"With the change, {'; '.join(map(said, names))}.", variant, names)
 
 
-def _ranked(bench: Bench, audit: Audit, name: str, real: Estimate, sign: float) -> Answer:
+def _passes_first(answer: Answer) -> bool:
+    return answer.verdict == "survived" and answer.variant.statistics["p"].value <= SIGNIFICANCE / 2
+
+
+def _ranked(
+    bench: Bench, audit: Audit, name: str, real: Estimate, sign: float, tests: int
+) -> Answer:
     def hopeless(draws: list[float]) -> bool:
         reaching = _rank(real.value, draws, sign).value * (1 + len(draws))
         return reaching / (1 + audit.draws) > SIGNIFICANCE + NOISE
@@ -113,7 +125,9 @@ def _ranked(bench: Bench, audit: Audit, name: str, real: Estimate, sign: float) 
             "that is drawn at random, or compare with one variant by `expect: halves`."
         )
         return Answer("undecided", reason, variant, [name])
-    answer = outranks(name, real.value, variant, draws, sign)
+    # Two tests share the error, unless the draws are too few for the first ever to be passed.
+    level = SIGNIFICANCE / tests if tests / (1 + len(draws)) <= SIGNIFICANCE else SIGNIFICANCE
+    answer = outranks(name, real.value, variant, draws, sign, level)
     if len(draws) < audit.draws and hopeless(draws):
         stopped = f" The rest of the {audit.draws} draws could not bring that to {SIGNIFICANCE}."
         return replace(answer, reason=answer.reason + stopped)
@@ -198,7 +212,14 @@ def _rank(real: float, draws: list[float], sign: float) -> Estimate:
     return rank_p(sign * real, sign * np.array(draws))
 
 
-def outranks(name: str, real: float, variant: Result, draws: list[float], sign: float) -> Answer:
+def outranks(
+    name: str,
+    real: float,
+    variant: Result,
+    draws: list[float],
+    sign: float,
+    level: float = SIGNIFICANCE,
+) -> Answer:
     """Survived if the real value is beyond nearly all the variants'."""
     p = _rank(real, draws, sign)
     if not np.isfinite(p.value):
@@ -208,6 +229,8 @@ def outranks(name: str, real: float, variant: Result, draws: list[float], sign: 
         f"{extreme} of {len(draws)} variants reach the claim's {name} of {real:.4g} "
         f"(their median is {np.median(draws):.4g}): p = {p.value:.3g}."
     )
+    if level < p.value <= SIGNIFICANCE:
+        reason += f" It was tested at two sizes, so p must be at most {level}."
     figure = Histogram(title="The variants", x_label=name, draws=draws, real=real)
     variant = replace(variant, statistics={**variant.statistics, "p": p}, figures=[figure])
-    return Answer("survived" if p.value <= SIGNIFICANCE else "failed", reason, variant, ["p"])
+    return Answer("survived" if p.value <= level else "failed", reason, variant, ["p"])

@@ -165,12 +165,20 @@ class Bench:
     def trial(self, setup: Setup, draw: int = 0, draws: range = NO_DRAWS) -> Trial:
         table, seed = self.table(setup), self.file.claim.seed
         model, *others = (model.reading(table) for model in self.models(setup, draw))
-        if setup.groups and self.source(setup).sampled:
-            table = some_groups(table, setup.groups, seed)
         other = others[0] if others else None
-        return Trial(
+        trial = Trial(
             model, table, setup.scale, seed, other, draw, draws.stop, setup.passages, draws.start
         )
+        if not setup.groups or not self.source(setup).sampled:
+            return trial
+        if len(some := some_groups(table, setup.groups, seed)) == len(table):
+            return trial
+        params = self.params(setup)
+        if isinstance(params, Planned) and params.borrows and not params.fits:
+            # A mean over a look's few rows would be another edit than the claim's.
+            return replace(trial, scored=tuple(sorted(set(map(str, some["group"])))))
+        first = {name: str(table[name][0]) for name in table.columns}
+        return replace(trial, data=some, first_row=first)
 
     def judge(
         self, estimates: Mapping[str, Estimate], requirements: Mapping[str, Requirement]

@@ -34,6 +34,8 @@ from claimtest.stats.intervals import interval
 from claimtest.stats.looks import ALPHA
 from claimtest.stats.verdicts import Finding
 
+NO_SIZE = "The size was not applied: this claim has one. A table of your own needs `sample: auto`."
+
 
 @dataclass(frozen=True)
 class Job:
@@ -139,6 +141,7 @@ class Runner:
             standing=self._standing(job, scale),
             random_weights=job.named.card.random,
             scale=scale,
+            asked_size=self.size,
             command=self._command(
                 job, f"--scale={scale}", *[f"--size={self.size}"] * bool(self.size)
             ),
@@ -178,7 +181,10 @@ class Runner:
         else:
             finding = self._audit(job, audit, sizes, claimed.finding, found)
         if sizes.of and (sizes.stepwise or self.size):
-            found.size = f"{sizes.looks[found.looks - 1].size:,} {sizes.of}"
+            size = sizes.looks[found.looks - 1].size
+            found.size = f"{size:,} {sizes.of[:-1] if size == 1 else sizes.of}"
+        elif self.size and audit is None:
+            found.notes.append(NO_SIZE)
         undecided = found.verdict in ("inconclusive", "undecided") and not job.named.card.random
         if undecided and finding and finding.needed:
             options, lacking = way_out(bench, sizes, finding.needed)
@@ -195,8 +201,9 @@ class Runner:
             self._trace(job, sizes.whole, sizes.whole.setup.varied(audit.vary), found)
             if wanted and claim.verdict != "error":
                 looks = sizes.looks[found.looks - 1 :]
-                answer, taken = settle(sizes, looks, partial(run_audit, audit=audit))
-                found.looks += taken - 1
+                looks = sizes.for_a_rank(looks) if audit.expect == "outranks" else looks
+                answer, taken = settle(sizes, looks, partial(run_audit, audit=audit, looks=looks))
+                found.looks = sizes.looks.index(looks[taken - 1]) + 1
         except Undecidable as reason:
             answer = Answer("undecided", str(reason))
         self._keep(job, answer.variant, answer.decisive, answer.finding, found)
@@ -209,8 +216,9 @@ class Runner:
         elif claim.verdict != "supported" and answer.verdict != "error":
             found.verdict = "moot"
             found.reason = f"The claim is {claim.verdict}, so there is nothing to audit."
-            if self.all_audits:
-                found.reason += f" It would have come out as {answer.verdict}. {answer.reason}"
+            if self.all_audits and answer.verdict != "reported":
+                found.reason += f" It would have come out as {answer.verdict}."
+            found.reason += f" {answer.reason}" * self.all_audits
         return answer.finding
 
     def _trace(self, job: Job, bench: Bench, setup: Setup, found: _Found) -> Trial:

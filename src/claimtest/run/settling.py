@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
-from claimtest.errors import DataError, Undecidable
+from claimtest.errors import ClaimtestError, DataError, Undecidable
 from claimtest.measures.base import Result
 from claimtest.progress import track
 from claimtest.run import derived
@@ -36,9 +36,10 @@ def settle(growth: Growth, looks: Sequence[Look], judge: Callable[[Bench], J]) -
     for number, look in enumerate(track(looks, label) if len(looks) > 1 else looks, 1):
         try:
             found = judge(growth.at(look))
-        except (DataError, Undecidable):
+        except Exception as error:
             # A few groups can lack a class, or a side of the split, that the whole table has.
-            if number < len(looks):
+            ours = isinstance(error, ClaimtestError)
+            if number < len(looks) and (isinstance(error, DataError | Undecidable) or not ours):
                 continue
             raise
         if not found.open:
@@ -53,9 +54,9 @@ def judge_claim(bench: Bench) -> Claimed:
     if claim.given and finding.verdict != "error":
         given = bench.judge(result.statistics, derived.spelled_out(claim.given, claim.sweep))
         if given.verdict == "error":
-            return Claimed(result, given, open=False)
+            return Claimed(result, given, open=True)
         if given.verdict != "supported":
             unmet = f"A precondition is not met: {given.reason}"
             finding = replace(given, verdict="inconclusive", reason=unmet)
             return Claimed(result, finding, open=given.verdict == "inconclusive")
-    return Claimed(result, finding, open=finding.verdict == "inconclusive")
+    return Claimed(result, finding, open=finding.verdict in ("inconclusive", "error"))

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from claimtest.errors import DataError, Undecidable
 from claimtest.measures.passages import AMPLE
+from claimtest.measures.plans import Planned
 from claimtest.run.measuring import Bench
 from claimtest.run.setup import Setup
 from claimtest.stats.looks import FIRST, Look, looks
 
 LEAST_CAP = {"groups": 128, "passages": 128, "seeds": 12}
 """Unless the claim itself names a size."""
+MOST_SEEDS = 100
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Growth:
     @property
     def looks(self) -> list[Look]:
         return looks(FIRST[self.of], self.cap) if self.of and self.stepwise else [Look(self.cap)]
+
+    def for_a_rank(self, looks: list[Look]) -> list[Look]:
+        """Each test of a rank costs error, so there are two at most: now, and at a good size."""
+        enough = [look for look in looks if look.size >= LEAST_CAP.get(self.of or "", 0)]
+        return list(dict.fromkeys([looks[0], (enough or looks[-1:])[0]]))
 
     def at(self, look: Look) -> Bench:
         setup = self.whole.setup
@@ -51,10 +58,14 @@ def growth(bench: Bench, *, auto: bool, size: int | None = None) -> Growth:
         if type(count) is int:
             usual = max(most or count, LEAST_CAP[name] * (name not in stated.settings))
             cap = size or (usual if auto else count)
-            if name == "passages" and not size and cap > count and not _cuts(bench, cap):
-                cap = count
+            if name == "seeds":
+                cap = min(cap, MOST_SEEDS)
+            elif cap > count and (room := _room_for_passages(bench)) < cap:
+                cap = max(count, room) if size else count
             sized = setup if cap == count else setup.with_parameters({name: cap})
-            return Growth(replace(bench, setup=sized), name, cap, auto)
+            params = bench.params(setup.first_point(claim.sweep))
+            borrows = isinstance(params, Planned) and params.borrows
+            return Growth(replace(bench, setup=sized), name, cap, auto and not borrows)
     # A model that is trained on the claim's data would be another model at each look.
     if bench.named.card.training or not bench.source(setup).sampled:
         return Growth(bench)
@@ -87,8 +98,8 @@ def _with_groups(bench: Bench, setup: Setup, least: int) -> Setup:
     return setup
 
 
-def _cuts(bench: Bench, count: int) -> bool:
-    """Whether the corpus has room for so many passages."""
+def _room_for_passages(bench: Bench) -> int:
+    """How many the corpus can be relied on to hold."""
     setup = bench.setup.first_point(bench.file.claim.sweep)
     length = getattr(bench.params(setup), "length", None) or 128
-    return sum(map(len, bench.table(setup)["prompt"])) >= AMPLE * count * length
+    return sum(map(len, bench.table(setup)["prompt"])) // (AMPLE * length)

@@ -68,6 +68,8 @@ class Row(Strict):
     thresholds: dict[str, Requirement] = Field(default_factory=dict)
     """The claim's `require`, on its audits' rows too."""
     given: dict[str, Requirement] = Field(default_factory=dict)
+    asked_size: int | None = None
+    """What `--size` was."""
     level: float = 0.95
     """The confidence of the intervals, which several looks or requirements can raise."""
     published: dict[str, dict[str, float]] = Field(default_factory=dict)
@@ -106,6 +108,11 @@ class Row(Strict):
     finished: str = ""
     """UTC, in ISO 8601."""
     seconds: float = 0.0
+
+    @property
+    def extent(self) -> tuple[str, int | None]:
+        """What two runs must share to be of one size."""
+        return self.scale, self.asked_size
 
     @property
     def key(self) -> tuple[str, str, str]:

@@ -52,6 +52,8 @@ class Estimate:
     """Whether it is a plain mean over rows, so that its limits hold for each group too."""
     skewness: float = 0.0
     """How much its interval allows for on both sides, whether or not the groups show any."""
+    constant: bool = False
+    """Whether it is exact and owes nothing to the data, so that an early look can decide it."""
 
     @property
     def deviations(self) -> Array:
@@ -77,9 +79,9 @@ class Estimate:
         return ends if ends is not None and np.isfinite(ends).all() else None
 
 
-def exact(value: float, tolerance: float = 0.0) -> Estimate:
-    """A number with no sampling error, such as an identity or a weight norm."""
-    return Estimate(float(value), margins=(tolerance, tolerance))
+def exact(value: float, tolerance: float = 0.0, *, constant: bool = False) -> Estimate:
+    """A number with no interval, such as an identity or a count. A weight norm is `constant`."""
+    return Estimate(float(value), margins=(tolerance, tolerance), constant=constant)
 
 
 def undefined(reason: str) -> Estimate:
@@ -232,7 +234,8 @@ def combine(function: Callable[..., Any], *parts: Estimate) -> Estimate:
     values = [part.value for part in parts]
     if not (sampled := [part for part in parts if part.unit != "exact"]):
         shifts = np.diag([max(part.margins or (0.0,)) for part in parts])
-        return exact(at(values), sum(abs(at(values + shift) - at(values)) for shift in shifts))
+        tolerance = sum(abs(at(values + shift) - at(values)) for shift in shifts)
+        return exact(at(values), tolerance, constant=all(part.constant for part in parts))
     names = dict.fromkeys(name for part in sampled for name in part.without)
     without = {name: at([part.without.get(name, part.value) for part in parts]) for name in names}
     fewest = min(sampled, key=lambda part: part.n or 0)

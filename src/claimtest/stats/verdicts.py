@@ -133,6 +133,8 @@ class _Question:
             if self._within_rounding:
                 return verdict, f'{found}, within rounding of the threshold "{requirement}".'
             return verdict, f"{sized}, which may or may not be {requirement}."
+        if self.early and estimate.unit == "exact" and not estimate.constant:
+            return "inconclusive", f"{found} so far, but a count or an extreme needs all the data."
         if self.early and not self._outlasts_learning(verdict, low):
             waits = "it can change with more training data, so a later look must decide"
             return "inconclusive", f"{sized}, but {waits} whether it is {requirement}."

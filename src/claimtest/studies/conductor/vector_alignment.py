@@ -60,7 +60,7 @@ def vector_alignment(trial: Trial, params: ScaffoldParams) -> Result:
             "least_ratio": combine(np.divide, *lowest),
             "norm": over_seeds([norms(run)[-1].mean() for run in runs]),
             "growth": growth(runs),
-            "steps": exact(params.epochs_a * params.steps_per_epoch),
+            "steps": exact(params.epochs_a * params.steps_per_epoch, constant=True),
             "dark_matter_rise": over_seeds(rises),
         },
         [norm_figure(runs), by_epoch("Alignment over training", "mean |cosine|", curves)],
