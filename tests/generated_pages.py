@@ -33,15 +33,15 @@ effect". [The claim language](language.md) explains `score` and `effect`, which 
 and [Python](python.md#a-measure-of-your-own) shows how to add a measure."""
 
 FINDINGS_SOURCE = """\
-The evidence is in [reports/recorded](../reports/recorded/evidence.md), at quick scale, and
+The evidence is in [reports/recorded](../reports/recorded/evidence.md), and
 `claimtest report reports/recorded --out DIR` draws its figures. The interventions on SmolLM2 come
 from a run [at full scale](../reports/recorded/full-scale/evidence.md). The conductor report's
 [geometry on a novel](../reports/recorded/novel/evidence.md) (Jane Austen's *Mansfield Park* and
 *Emma*, which are not included) is kept apart.
 
-The conductor rows, apart from the tour's, and the literature rows on SmolLM2 and Pythia were
-recorded with release 0.1.0, whose intervals [differ](../CHANGELOG.md). Each row names its
-release."""
+The literature and the tour were recorded at `auto`, with the current intervals and audits. The other
+rows are at quick scale and [older](../CHANGELOG.md): their intervals are those of an earlier
+method, and some name audits that a claim no longer has."""
 
 
 def cell(text):

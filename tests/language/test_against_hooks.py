@@ -144,6 +144,12 @@ def test_holding(tiny, metric, edit, background, hold, norm):
     assert_equals_hooks(tiny, metric, [edit], background, [*hold, *["final-norm"] * norm])
 
 
+def test_holding_the_norm_under_an_edit_that_changes_the_states_size(tiny):
+    edit, metric = {"heads": ["L7H1"], "scale": 30}, {"name": "logit-difference"}
+    held = assert_equals_hooks(tiny, metric, [edit], [], ["final-norm"])
+    assert abs(held - assert_equals_hooks(tiny, metric, [edit])).max() > 0.01
+
+
 @settings(max_examples=EXAMPLES)
 @given(
     OF_OUTPUT,

@@ -61,9 +61,11 @@ def test_an_answer_is_all_the_tokens_that_it_adds(prompt, answer, expected):
     assert pieces(tokenizer, ids) == expected
 
 
-def test_a_trailing_space_that_merges_with_the_answer_is_refused():
+@pytest.mark.parametrize("answer", ["Red", "Red Red"])
+def test_a_trailing_space_that_merges_with_the_answer_is_refused(answer):
+    tokenizer = offline_tokenizer(WORDS, 300, bos=False)
     with pytest.raises(DataError, match=r"mine\.csv:2: .*trailing space"):
-        encode_answers(offline_tokenizer(WORDS, 300, bos=False), table("It is "), "lead", None)
+        encode_answers(tokenizer, table("It is ", answer), "lead", None)
 
 
 def test_an_answer_that_splits_is_refused_by_row_and_word():
