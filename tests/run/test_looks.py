@@ -387,3 +387,17 @@ def test_a_size_never_exceeds_what_there_is(run):
     assert run(9, measure="cut", data="state-of-the-union", options={"size": 10**5}).row.looks == 1
     row = run(9, data={"rows": [{"prompt": f"row {n}"} for n in range(9)]}, options={"size": 6}).row
     assert (row.statistics["x"].n, "sample: auto" in row.notes[-1]) == (9, True)
+
+
+def fragile(trial, params):
+    """It is 3 on 16 groups and -3 on more. Its variant keeps half, and then stays at 9."""
+    groups = trial.data["group"]
+    levels = (3, 1.5) if len(groups) == 16 else (-3, 9)
+    return Result({"x": mean(levels[params.kept != 1] + noise(groups + str(params.kept)), groups)})
+
+
+def test_an_effect_that_turns_round_on_more_groups_survives_no_audit(run):
+    Measure("fragile", Dial, {"x": Stat("A mean.", none=0)})(fragile)
+    claim, row = run(0, measure="fragile", audit={"vary": {"kept": 0}, "expect": "halves"}).rows
+    assert (claim.verdict, row.verdict) == ("supported", "undecided")
+    assert "the claim's own x is -" in row.reason

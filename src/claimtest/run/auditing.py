@@ -51,6 +51,20 @@ class Answer:
         return unsettled or self.unranked
 
 
+def audit_supported(bench: Bench, audit: Audit, looks: Sequence[Look]) -> Answer:
+    """As `run_audit`. On more data the claim's own effect can vanish, leaving none to test."""
+    claim, found = bench.file.claim, bench.measure(bench.setup).statistics
+    for name, requirement in derived.spelled_out(claim.require, claim.sweep).items():
+        (floor, ceiling), value = requirement.bounds, found[name].value
+        if not floor < value < ceiling:
+            reason = (
+                f"On the further data that this audit needs, the claim's own {name} is "
+                f"{value:.4g}, not {requirement}. A few extreme rows may decide it."
+            )
+            return Answer("undecided", reason, finding=Finding("inconclusive", reason))
+    return run_audit(bench, audit, looks)
+
+
 def run_audit(bench: Bench, audit: Audit, looks: Sequence[Look] = ()) -> Answer:
     """At the bench's look, on the same groups as the claim there. `looks` are all the audit's."""
     claim, setup = bench.file.claim, bench.setup.varied(audit.vary)

@@ -17,7 +17,7 @@ from claimtest.measures.base import Result, Trial
 from claimtest.models.runtime import Runtime
 from claimtest.run import derived, provenance
 from claimtest.run.advice import way_out
-from claimtest.run.auditing import Answer, run_audit
+from claimtest.run.auditing import Answer, audit_supported, run_audit
 from claimtest.run.claimfile import ClaimFile
 from claimtest.run.measuring import Bench
 from claimtest.run.settling import judge_claim, settle
@@ -202,7 +202,8 @@ class Runner:
             if wanted and claim.verdict != "error":
                 looks = sizes.looks[found.looks - 1 :]
                 looks = sizes.for_a_rank(looks) if audit.expect == "outranks" else looks
-                answer, taken = settle(sizes, looks, partial(run_audit, audit=audit, looks=looks))
+                run = audit_supported if claim.verdict == "supported" else run_audit
+                answer, taken = settle(sizes, looks, partial(run, audit=audit, looks=looks))
                 found.looks = sizes.looks.index(looks[taken - 1]) + 1
         except Undecidable as reason:
             answer = Answer("undecided", str(reason))
