@@ -1,19 +1,35 @@
 """Find a model's parts, and confirm on a short prompt that they do what the engine assumes."""
 
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 import torch
 from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
 
 from claimtest.errors import ModelError
-from claimtest.models.hooks import hidden_of, on_call
+from claimtest.models.hooks import hidden_of, on_call, standing_in, with_extras
 from claimtest.models.kinds import is_masked
 from claimtest.models.precision import agree
 from claimtest.models.sites.base import SITES, Block, Call, Joint, child
 from claimtest.spec.layers import Site
+
+
+@dataclass(frozen=True)
+class Sublayer:
+    """An attention or an MLP whose output is just that of its last projection."""
+
+    module: nn.Module
+    projection: nn.Module
+    extras: tuple[None, ...] | None
+
+    def from_input(self, entering: Tensor) -> AbstractContextManager[None]:
+        """Run only the projection, on an input that is already known."""
+        return standing_in(
+            self.module, lambda *_, **__: with_extras(self.projection(entering), self.extras)
+        )
 
 
 @dataclass(frozen=True)
@@ -24,11 +40,19 @@ class Anatomy:
     """The sites that each block has."""
     extras: tuple[None, ...] | None
     """Stands for what a block returns after its states; None if it returns a bare tensor."""
+    sublayers: list[dict[Site, Sublayer]]
+    """Those of each block, under the site at which their projection reads."""
 
     def tokenwise(self, block: int) -> list[nn.Module]:
         """The block's costly modules after its attention, which treat each token alone."""
         parts = self.blocks[block].mixer, self.blocks[block].mlp
         return [part for part in parts if part is not None]
+
+    def projections(self, block: int) -> list[nn.Module]:
+        """Those before its attention: they make the queries, keys and values."""
+        own = self.blocks[block]
+        parts = own.attention.children() if own.attention else ()
+        return [p for p in parts if isinstance(p, nn.Linear | Conv1D) and p is not own.mixer]
 
 
 def uncached(module: Any) -> dict[str, bool]:
@@ -69,7 +93,20 @@ def dissect(module: Any, ids: Tensor) -> tuple[Anatomy, Tensor]:
         {name: joint for name, kind in SITES.items() if (joint := kind.find(block))}
         for block in traced
     ]
-    return Anatomy(found_blocks, norm or nn.Identity(), joints, calls[blocks[0]].extras), logits
+    sublayers, extras = [*map(_sublayers, traced, joints)], calls[blocks[0]].extras
+    return Anatomy(found_blocks, norm or nn.Identity(), joints, extras, sublayers), logits
+
+
+def _sublayers(block: Block, joints: dict[Site, Joint]) -> dict[Site, Sublayer]:
+    found = {}
+    for site, module in ("heads", block.attention), ("neurons", block.mlp):
+        if module is None or module not in block.calls or site not in joints:
+            continue
+        if joints[site].module in module.modules():
+            whole, last = block.calls[module], block.calls[joints[site].module].leaving
+            if whole.leaving is not None and last is not None and agree(whole.leaving, last):
+                found[site] = Sublayer(module, joints[site].module, whole.extras)
+    return found
 
 
 def find_blocks(module: Any) -> tuple[nn.Module, list[Block]]:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from claimtest.errors import DataError
 from claimtest.models.dictionary_files import SETTINGS, Saved, Settings
+from claimtest.models.kernels import linear
 
 AT_ONCE = 2**24
 """The most activations held at a time."""
@@ -65,7 +66,7 @@ class Dictionary:
         for start in range(0, len(states), size):
             inputs = self._normalised(states[(rows := slice(start, start + size))])[0]
             inputs = inputs - self.offset * self.settings.apply_b_dec_to_input
-            found = torch.addmm(bias, inputs, encoder.T)
+            found = linear(inputs, encoder, bias)
             if chosen is not None and self.settings.keeps_k:
                 yield rows, found * self._among_the_top(inputs, found, chosen)
             else:
@@ -78,11 +79,11 @@ class Dictionary:
         k, best = self.settings.k or 1, found.amax(dim=1)
         few, unsure = isqrt(len(self) * k * len(chosen)), best > 0
         if self.settings.activation != "groupmax" and k + len(chosen) <= few < len(self) / 2:
-            rivals = torch.addmm(self.bias[:few], inputs, self.encoder[:few].T)
+            rivals = linear(inputs, self.encoder[:few], self.bias[:few])
             # A chosen feature can be among the few, where it may round otherwise.
             unsure &= best >= rivals.topk(k + len(chosen)).values[:, -1]
         firing = torch.zeros_like(found, dtype=torch.bool)
-        every = torch.addmm(self.bias, inputs[unsure], self.encoder.T)
+        every = linear(inputs[unsure], self.encoder, self.bias)
         firing[unsure] = self._active(every, slice(None))[:, chosen] > 0
         return firing
 
@@ -94,7 +95,8 @@ class Dictionary:
         Only the difference is decoded, so all that the dictionary fails to rebuild stays.
         """
         decoder = self.decoder if chosen is None else self.decoder[chosen]
-        moves = [(new(own, rows) - own) @ decoder for rows, own in self.encoded(states, chosen)]
+        encoded = self.encoded(states, chosen)
+        moves = [linear(new(own, rows) - own, decoder.T) for rows, own in encoded]
         return states + (torch.cat(moves) * self.sizes(states)).to(states.device)
 
     def sizes(self, states: Tensor) -> Tensor:
@@ -103,9 +105,9 @@ class Dictionary:
 
     def errors(self, states: Tensor) -> Tensor:
         """What the dictionary leaves of each state."""
-        rebuilt = torch.cat([own @ self.decoder for _, own in self.encoded(states)]) + self.offset
+        parts = [linear(own, self.decoder.T, self.offset) for _, own in self.encoded(states)]
         inputs, sizes = self._normalised(states)
-        return (inputs - rebuilt) * sizes
+        return (inputs - torch.cat(parts)) * sizes
 
     def _normalised(self, states: Tensor) -> tuple[Tensor, Tensor]:
         x, how = states.to(self.encoder), self.settings.normalize_activations

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 Watcher = Callable[[Tensor], Tensor | None]
@@ -17,6 +18,10 @@ def hidden_of(output: Any) -> Tensor:
 
 def with_hidden(output: Any, hidden: Tensor) -> Any:
     return hidden if isinstance(output, Tensor) else (hidden, *output[1:])
+
+
+def with_extras(hidden: Tensor, extras: tuple[None, ...] | None) -> Any:
+    return hidden if extras is None else (hidden, *extras)
 
 
 def on_output(module: nn.Module, watch: Watcher) -> AbstractContextManager[object]:
@@ -79,16 +84,32 @@ def standing_in(module: nn.Module, forward: Callable[..., Any]) -> Iterator[None
 
 def only_on(module: nn.Module, rows: Tensor) -> AbstractContextManager[None]:
     """Run a module that treats each token alone on just these flat rows of (..., width)."""
+
+    def spread(count: int) -> tuple[Tensor, Tensor]:
+        return rows, rows.new_zeros(count).index_copy_(0, rows, torch.arange(len(rows)).to(rows))
+
+    return sparing(module, spread)
+
+
+def sparing(
+    module: nn.Module, choose: Callable[[int], tuple[Tensor, Tensor] | None]
+) -> AbstractContextManager[None]:
+    """The same, for rows that change from call to call.
+
+    `choose` is told how many there are. It gives those to run and, for every row, which of those
+    stands for it; or None for all.
+    """
     whole = module.forward
 
     def forward(hidden: Tensor, *args: Any, **kwargs: Any) -> Any:
+        flat = hidden.flatten(0, -2)
         # Another tensor, such as Bloom's residual, covers every row.
-        if any(isinstance(each, Tensor) for each in (*args, *kwargs.values())):
+        several = any(isinstance(each, Tensor) for each in (*args, *kwargs.values()))
+        if several or (chosen := choose(len(flat))) is None:
             return whole(hidden, *args, **kwargs)
-        flat, chosen = hidden.flatten(0, -2), rows.to(hidden.device)
-        output = whole(flat[None, chosen], *args, **kwargs)
-        part = hidden_of(output)[0]
-        full = part.new_zeros((len(flat), part.shape[-1])).index_copy_(0, chosen, part)
+        rows, places = (each.to(hidden.device) for each in chosen)
+        output = whole(flat.index_select(0, rows)[None], *args, **kwargs)
+        full = hidden_of(output)[0].index_select(0, places)
         return with_hidden(output, full.view(*hidden.shape[:-1], -1))
 
     return standing_in(module, forward)

@@ -7,9 +7,7 @@ from typing import Any
 
 import psutil
 import torch
-from torch import nn
 from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer, PreTrainedConfig
-from transformers.activations import NewGELUActivation
 from transformers.utils import logging
 
 from claimtest.errors import ClaimtestError, ModelError
@@ -75,14 +73,6 @@ def load_weights(kind: Any, folder: Path, adapter: Path | None, **options: Any) 
             "they would be filled at random"
         )
     return module if adapter is None else adapted(module, adapter)
-
-
-def fuse_activations(module: nn.Module) -> None:
-    """Swap GPT-2's GELU, written as eight tensor operations, for the same function in one."""
-    for parent in module.modules():
-        for name, child in parent.named_children():
-            if isinstance(child, NewGELUActivation):
-                setattr(parent, name, nn.GELU(approximate="tanh"))
 
 
 def without_weights(config: Any, **options: Any) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,7 +12,16 @@ from torch import Tensor, nn
 from claimtest.errors import ModelError, unknown
 from claimtest.models.anatomy import dissect, uncached
 from claimtest.models.head_inputs import EAGER, TREE
-from claimtest.models.hooks import Watcher, first_input, on_input, on_output, setting, standing_in
+from claimtest.models.hooks import (
+    Watcher,
+    first_input,
+    on_input,
+    on_output,
+    setting,
+    standing_in,
+    with_extras,
+)
+from claimtest.models.kernels import linear
 from claimtest.models.kinds import is_masked
 from claimtest.models.precision import HALF, SHORT, agree, forbid_shortcuts, in_float32
 from claimtest.models.sites.base import SITES, Joint
@@ -20,6 +30,7 @@ from claimtest.spec.evidence import Layout
 from claimtest.spec.layers import Site
 
 _INSIDE_ATTENTION = {*INPUTS, "pattern"}
+_OUTSIDE_TOKENWISE = {"block", "embedding", "attention", "mlp", "heads", *INPUTS}
 COLUMNS = 1024
 
 Columns = Sequence[int] | Tensor | slice
@@ -59,6 +70,8 @@ class Network:
         """Tokens in one forward pass."""
         self.evict: Callable[[], bool] = lambda: False
         """Frees what is kept for later work, and says whether there was any."""
+        self.scratch: Path | None = None
+        """A folder for what is kept and does not fit in memory."""
         self.cramped = False
         """Whether the budget was lowered for want of memory."""
         self._on_fall_back = on_fall_back
@@ -77,6 +90,19 @@ class Network:
     def mark_checked(self, kind: str, reach: tuple[int, ...]) -> None:
         self.checked.setdefault(kind, []).append(reach)
         self.on_checked(self.checked)
+
+    def condition(self) -> int | None:
+        """Changes if the weights do. None while a hook could make two passes differ."""
+        modules = [*self.module.modules()]
+        if any(m._forward_hooks or m._forward_pre_hooks or "forward" in vars(m) for m in modules):
+            return None
+        weights = (own for each in modules for own in each._parameters.values() if own is not None)
+        return hash(tuple((w.data_ptr(), w.is_inference() or w._version) for w in weights))
+
+    def sparable(self, block: int) -> list[nn.Module]:
+        """The block's tokenwise parts, unless a watcher inside one needs all of its rows."""
+        sites = {site for own, site in self.watched if own == block}
+        return self.anatomy.tokenwise(block) if sites <= _OUTSIDE_TOKENWISE else []
 
     def joint(self, block: int, site: Site) -> Joint:
         if not 0 <= block < len(self.blocks):
@@ -125,8 +151,8 @@ class Network:
 
         def skip(block: int) -> AbstractContextManager[None]:
             def forward(*args: Any, **kwargs: Any) -> Any:
-                hidden, extras = outputs.get(block, first_input(args, kwargs)), self.anatomy.extras
-                return hidden if extras is None else (hidden, *extras)
+                hidden = outputs.get(block, first_input(args, kwargs))
+                return with_extras(hidden, self.anatomy.extras)
 
             return standing_in(self.blocks[block], forward)
 
@@ -202,7 +228,7 @@ class Network:
     def _part_of_head(self, tokens: Columns) -> Callable[[Tensor], Tensor]:
         weight = self.head.weight[tokens]
         bias = None if self.head.bias is None else self.head.bias[tokens]
-        return lambda x: nn.functional.linear(x.to(weight), weight, bias)
+        return lambda x: linear(x.to(weight), weight, bias)
 
     def logits(self, states: Tensor, tokens: Columns | None = None) -> Tensor:
         """Read block outputs (rows, width) out as the model would: (rows, vocabulary or tokens).

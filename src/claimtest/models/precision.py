@@ -20,6 +20,7 @@ prompt of a few tokens, and on any. Pythia's rounding reaches a quarter of the s
 def forbid_shortcuts() -> None:
     """Turn off TF32 and bfloat16 products, which a variable or another library can turn on."""
     os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
+    os.environ["ONEDNN_DEFAULT_FPMATH_MODE"] = "STRICT"
     torch.set_float32_matmul_precision("highest")
     torch.backends.cudnn.allow_tf32 = False
     backends: Any = torch.backends

@@ -1,6 +1,7 @@
 """Models with random weights. They are drawn with NumPy, since torch's vary with the CPU."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,26 @@ from transformers.initialization import no_init_weights
 
 from claimtest.models.kinds import maker
 
+SLICE = 2**20
+"""A tensor of more numbers is drawn in slices, each from its own stream, on every core."""
+
 
 def _draw(tensor: Tensor, rng: np.random.Generator, mean: float, std: float) -> Tensor:
-    values = torch.from_numpy(rng.standard_normal(tensor.shape, np.float32))
+    flat = tensor.detach().view(-1) if tensor.is_contiguous() else tensor.new_empty(tensor.numel())
+
+    def fill(part: Tensor, own: np.random.Generator) -> None:
+        values = own.standard_normal(len(part), np.float32)
+        values *= np.float32(std)
+        values += np.float32(mean)
+        part.copy_(torch.from_numpy(values))
+
+    if len(parts := flat.split(SLICE)) == 1:
+        fill(flat, rng)
+    else:
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            [*pool.map(fill, parts, rng.spawn(len(parts)))]
     with torch.no_grad():
-        return tensor.copy_(values.mul_(std).add_(mean))
+        return tensor.copy_(flat.view(tensor.shape))
 
 
 class _NumpyNormals(TorchFunctionMode):

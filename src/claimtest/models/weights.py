@@ -121,7 +121,7 @@ class Weights:
 
     def trained(self) -> dict[str, Any]:
         """What `pretrain` returns for this card and corpus. Stored."""
-        from claimtest.models.loading import fuse_activations
+        from claimtest.models.kernels import speed_up
         from claimtest.models.pretraining import pretrain
         from claimtest.models.random_weights import untrained
         from claimtest.models.resuming import Checkpoint
@@ -137,7 +137,7 @@ class Weights:
         def compute() -> dict[str, Any]:
             announce(f"training {self.name} on {corpus.name}; the store will keep it")
             module = untrained(self.config(), seed, **self.options() | {"dtype": "float32"})
-            fuse_activations(module)
+            speed_up(module)
             checkpoint = Checkpoint(runtime.store, digest(key), f"training {self.name}")
             return pretrain(module.to(runtime.device), train, held_out, plan, seed, checkpoint)
 
@@ -167,8 +167,9 @@ class Weights:
         self.runtime.store.write(self._layout_key, max(layout, self.layout, key=LAYOUTS.index))
 
     def load(self) -> Network:
+        from claimtest.models.kernels import speed_up
         from claimtest.models.kinds import maker
-        from claimtest.models.loading import explaining, fuse_activations, load_weights
+        from claimtest.models.loading import explaining, load_weights
         from claimtest.models.network import Network
         from claimtest.models.pretraining import fill
         from claimtest.models.random_weights import roughened, untrained
@@ -187,5 +188,5 @@ class Weights:
             else:
                 kind = maker(self.config())
                 module = load_weights(kind, folder, self.adapter, device_map=device, **options)
-            fuse_activations(module)
+            speed_up(module)
             return Network(module, self._fell_back)
