@@ -276,7 +276,7 @@ a patch skips tokens that an earlier edit has changed:
 a dictionary's error term is dropped:
   file: models/dictionaries.py
   tests: models/test_dictionaries.py -k librarys
-  old: (new(own, rows) - own) @ decoder
+  old: linear(new(own, rows) - own, decoder.T)
   new: new(own, rows) @ decoder
 an edit counts a generated token's position through the padding:
   file: engine/generation.py

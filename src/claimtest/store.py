@@ -41,16 +41,17 @@ def replacing(path: Path) -> Iterator[Path]:
         mode = scratch.stat().st_mode  # What the umask gives. Safetensors would make it private.
         yield scratch
         scratch.chmod(mode)
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    """It survives a power cut too. An entry of the store need not: it has a checksum."""
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 class Store:

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from checks.accelerator import NAME
-from checks.devices import TOLERANCE, evidence
-from checks.evidence import disagreements
+from checks.devices import evidence
+from checks.evidence import ON_ANOTHER_DEVICE, disagreements
 from claimtest.engine import changes, model
 from claimtest.run.workspace import SHIPPED
 from claimtest.spec.claim import spell_out_measure
@@ -42,7 +42,7 @@ def rows(tmp_path):
 def test_a_claim_gives_the_evidence_that_it_gives_on_the_cpu(rows, claim, card):
     found = rows(claim, NAME, card)
     assert [row.provenance.device for row in found] == [NAME]
-    assert disagreements(rows(claim, "cpu", card), found, TOLERANCE) == []
+    assert disagreements(rows(claim, "cpu", card), found, ON_ANOTHER_DEVICE) == []
 
 
 def left_behind(values, states):

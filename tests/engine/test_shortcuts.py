@@ -57,14 +57,14 @@ def test_a_patch_runs_from_the_first_token_that_can_change(tiny, background, mon
     expected = [
         hooked.metric_of(metric, r, rows, edits=[edit], background=background) for r in rows
     ]
-    grow = branches.Branches._grow
+    grow = branches.Branches.grown
 
-    def spying(self, done, cases):
+    def spying(self, done, cases, shared):
         if self.start == 1 and len(self.prompts) > 1:
             firsts.update(self.first[cases].tolist())
-        grow(self, done, cases)
+        return grow(self, done, cases, shared)
 
-    monkeypatch.setattr(branches.Branches, "_grow", spying)
+    monkeypatch.setattr(branches.Branches, "grown", spying)
     found = claimtest.effect(model, TABLE, edit, background=background).rows["after"]
     np.testing.assert_allclose(found, expected, atol=1e-4)
     bos = len(rows[2].prompt) - 4

@@ -80,6 +80,9 @@ class Cases:
                 indices, local = rows_of(self.prompt[cases], edited)
                 made = edited.position[indices] >= self.firsts[cases[local]]
                 indices, local = indices[made], local[made]
+                # A row that several cases share is edited once.
+                own = np.unique(slots[local, edited.position[indices]], return_index=True)[1]
+                indices, local = indices[own := np.sort(own)], local[own]
                 rows = Rows(cases[local], edited.prompt[indices], edited.position[indices])
                 if len(rows):
                     found = rows, slots[local, rows.position]

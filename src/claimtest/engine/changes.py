@@ -8,7 +8,8 @@ An operand is shared by every edited row, unless `by_case` or `by_prompt` wraps 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,16 +28,30 @@ Lookup = Callable[[Rows], NDArray[Any]]
 Operand = ArrayLike | Lookup
 
 
+@dataclass(frozen=True)
+class _Table:
+    """A lookup whose rows share a few values, which are each prepared and copied only once."""
+
+    values: NDArray[Any]
+    key: Literal["case", "prompt"]
+    index: Indices | None
+
+    def numbers(self, rows: Rows) -> Indices:
+        own: Indices = getattr(rows, self.key)
+        return own if self.index is None else self.index[own]
+
+    def __call__(self, rows: Rows) -> NDArray[Any]:
+        return self.values[self.numbers(rows)]
+
+
 def by_case(values: ArrayLike, index: Indices | None = None) -> Lookup:
     """Case c takes `values[c]`, or `values[index[c]]`, which lets many cases share few values."""
-    table = np.asarray(values)
-    return lambda rows: table[rows.case if index is None else index[rows.case]]
+    return _Table(np.asarray(values), "case", index)
 
 
 def by_prompt(values: ArrayLike, index: Indices | None = None) -> Lookup:
     """Every case of prompt p takes `values[p]`, or `values[index[p]]`."""
-    table = np.asarray(values)
-    return lambda rows: table[rows.prompt if index is None else index[rows.prompt]]
+    return _Table(np.asarray(values), "prompt", index)
 
 
 def add(vector: Operand, dose: Operand = 1.0) -> Change:
@@ -68,23 +83,28 @@ def project_out(directions: Operand, centre: Operand | None = None) -> Change:
 
     Within that span the states become zero, or equal to `centre`.
     """
-
-    def axes(rows: Rows) -> NDArray[Any]:
-        given = _for_rows(directions, rows).astype(np.float64)
-        _, lengths, found = np.linalg.svd(given[:, None] if given.ndim == 2 else given, False)
-        # Directions often come in float32, whose rounding must not count as one more dimension.
-        return found * (lengths > 1e-6 * lengths[:, :1])[..., None]
-
+    axes: Operand
+    if isinstance(directions, _Table):
+        axes = _Table(_orthonormal(directions.values), directions.key, directions.index)
+    elif callable(directions):
+        axes = lambda rows: _orthonormal(directions(rows))  # noqa: E731
+    else:
+        axes = _orthonormal(np.asarray(directions)[None])[0]
     return within(axes, scale(0) if centre is None else replace(centre))
+
+
+def _orthonormal(spans: NDArray[Any]) -> NDArray[Any]:
+    given = spans[:, None] if spans.ndim == 2 else spans
+    _, lengths, found = np.linalg.svd(given.astype(np.float64), False)
+    # Directions often come in float32, whose rounding must not count as one more dimension.
+    return found * (lengths > 1e-6 * lengths[:, :1])[..., None]
 
 
 def within(axes: Operand, change: Change) -> Change:
     """`change`, in just the span of orthonormal axes (count, width). The remainder stays."""
 
     def confined(states: Tensor, rows: Rows, block_input: Tensor) -> Tensor:
-        given = _for_rows(axes, rows)
-        _require_width(given[:, 0], states)
-        span = tensor_like(given, states)
+        _require_width((span := _for_rows(axes, rows, states))[:, 0], states)
         moved = (change(states, rows, block_input) - states).to(span)
         if len(span) == 1:
             return states + moved @ span[0].T @ span[0]
@@ -116,20 +136,19 @@ def skip(_states: Tensor, _rows: Rows, block_input: Tensor) -> Tensor:
 
 def scalars(operand: Operand, rows: Rows, states: Tensor) -> Tensor:
     """An operand as (rows or 1, 1), for a change of your own."""
-    values = _for_rows(operand, rows)
+    values = _for_rows(operand, rows, states)
     if values.ndim != 1:
         raise ModelError(
-            f"a dose or weight must be one number, not an array of shape {values.shape[1:]}; "
+            f"a dose or weight must be one number, not an array of shape {(*values.shape[1:],)}; "
             "wrap an array in by_case or by_prompt"
         )
-    return tensor_like(values[:, None], states)
+    return values[:, None]
 
 
 def vectors(operand: Operand, rows: Rows, states: Tensor) -> Tensor:
     """An operand as (rows or 1, width), for a change of your own."""
-    values = _for_rows(operand, rows)
-    _require_width(values, states)
-    return tensor_like(values, states)
+    _require_width(values := _for_rows(operand, rows, states), states)
+    return values
 
 
 def tensor_like(values: NDArray[Any], states: Tensor) -> Tensor:
@@ -140,13 +159,19 @@ def tensor_like(values: NDArray[Any], states: Tensor) -> Tensor:
     return torch.tensor(np.ascontiguousarray(values), dtype=dtype, device=states.device)
 
 
-def _for_rows(operand: Operand, rows: Rows) -> NDArray[Any]:
-    return operand(rows) if callable(operand) else np.asarray(operand)[None]
+def _for_rows(operand: Operand, rows: Rows, states: Tensor) -> Tensor:
+    """(rows or 1, ...), beside `states`."""
+    if not isinstance(operand, _Table):
+        given = operand(rows) if callable(operand) else np.asarray(operand)[None]
+        return tensor_like(given, states)
+    used, which = np.unique(operand.numbers(rows), return_inverse=True)
+    values = tensor_like(operand.values[used], states)
+    return values if len(used) == 1 else values[which]
 
 
-def _require_width(values: NDArray[Any], states: Tensor) -> None:
+def _require_width(values: Tensor, states: Tensor) -> None:
     if values.shape[1:] != states.shape[1:]:
         raise ModelError(
-            f"an edit's vector has shape {values.shape[1:]}, but the states there have width "
-            f"{states.shape[1]}; wrap an array of vectors in by_case or by_prompt"
+            f"an edit's vector has shape {(*values.shape[1:],)}, but the states there have "
+            f"width {states.shape[1]}; wrap an array of vectors in by_case or by_prompt"
         )

@@ -15,12 +15,15 @@ from claimtest.spec.tokens import Tokens
 Arrays = list[NDArray[Any]]
 
 
-def capture(network: Network, prompts: Sequence[Tokens], read: Read) -> NDArray[Any]:
+def capture(
+    network: Network, prompts: Sequence[Tokens], read: Read, keep_from: int | None = None
+) -> NDArray[Any]:
     """What `read` names, prompt by prompt and then position by position: (rows, layers, width)."""
-    (found,) = on_either(
-        network, prompts, [Intervention([])], read, lambda: [passes.capture(network, prompts, read)]
-    )
-    return found
+
+    def on_a_tree() -> Arrays:
+        return [passes.capture(network, prompts, read, keep_from)]
+
+    return _on_either(network, prompts, [Intervention([])], read, on_a_tree)[0]
 
 
 def intervene(
@@ -28,10 +31,10 @@ def intervene(
 ) -> Arrays:
     """For each intervention, what `read` names, case by case and then position by position."""
     work = network, prompts, interventions, read
-    return on_either(*work, lambda: edits.intervene(*work))
+    return _on_either(*work, lambda: edits.intervene(*work))
 
 
-def on_either(
+def _on_either(
     network: Network,
     prompts: Sequence[Tokens],
     interventions: Sequence[Intervention],

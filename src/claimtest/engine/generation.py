@@ -16,6 +16,7 @@ from claimtest.engine import plain
 from claimtest.engine.cases import attach, require_finite
 from claimtest.engine.memory import shrinking, succeeds
 from claimtest.engine.requests import Edit, Intervention, Rows
+from claimtest.engine.twins import Twins
 from claimtest.models.hooks import setting
 from claimtest.models.network import Network
 from claimtest.models.precision import LONG, agree, in_float32
@@ -45,6 +46,7 @@ def generate(
     given = intervention.prompts
     prompt = np.arange(len(prompts)) if given is None else np.asarray(given)
     lengths = np.array([len(each) for each in prompts])[prompt]
+    firsts = np.zeros_like(prompt) if intervention.firsts is None else intervention.firsts
     found = np.full((len(prompt), decoding.steps), ENDED)
 
     if network.generates and not network.has_checked("generation", ()):
@@ -54,13 +56,15 @@ def generate(
             network.mark_checked("generation", ())
 
     def work(cases: Indices) -> None:
-        batch = _Batch(network, decoding, cases, prompt[cases], lengths[cases])
+        batch = _Batch(network, decoding, cases, prompt[cases], lengths[cases], firsts[cases])
         made = batch.run([prompts[each] for each in prompt[cases]], intervention.edits)
         ended = np.isin(made, decoding.stops)
         found[cases, : made.shape[1]] = np.where(ended.cumsum(axis=1) > ended, ENDED, made)
 
     plan = partial(_batches, network, lengths + decoding.steps)
-    shrinking(network, np.arange(len(prompt)), plan, lambda cases: lengths[cases].sum(), work)
+    # The cases of one prompt share the most work, so they go in one batch.
+    order = np.argsort(prompt, kind="stable")
+    shrinking(network, order, plan, lambda cases: lengths[cases].sum(), work)
     return found
 
 
@@ -69,7 +73,8 @@ def _generates(network: Network) -> bool:
     """Whether its own `generate`, with a cache and any padding, has its forward pass's logits."""
     every = np.arange(2)
     prompts = [network.sample, network.sample[: 3 if _pads(network) else None][::-1]]
-    batch = _Batch(network, Decoding(3, []), every, every, np.array([*map(len, prompts)]))
+    lengths = np.array([*map(len, prompts)])
+    batch = _Batch(network, Decoding(3, []), every, every, lengths, lengths)
     made = batch.run(prompts, []).tolist()
     whole = [[*prompt, *own[:-1]] for prompt, own in zip(prompts, made, strict=True)]
     expected = torch.stack([network.forward(input_ids=[each])[0, -1] for each in whole])
@@ -94,6 +99,8 @@ class _Batch:
     cases: Indices
     prompt: Indices
     lengths: Indices
+    firsts: Indices
+    """The first position that each case edits."""
     step: int = 0
     logits: Tensor | None = None
     """Those of the latest step."""
@@ -117,6 +124,10 @@ class _Batch:
                 attach(stack, network, edit, partial(self._edited, edit))
             if not network.generates:
                 return self._without_a_cache(torch.as_tensor(ids, device=network.device))
+            if _pads(network) and config.use_cache:
+                start = min([len(network.blocks), *(edit.start for edit in edits)])
+                twins = Twins(self.lengths, self.firsts, self.decoding.stops)
+                stack.enter_context(twins.spared(network, start))
             stack.enter_context(setting(network.module, "generation_config", config))
             stack.enter_context(network.running())
             made = network.module.generate(

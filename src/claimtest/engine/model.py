@@ -94,6 +94,7 @@ class Model:
 
         network, runtime, key = self.weights.load(), self.runtime, self.weights.digest
         network.evict = lambda: forget() | runtime.drop_all_but(key)
+        network.scratch = runtime.store.folder
         recall_checks(network, runtime.store, digest(key, runtime.fingerprint))
         with explaining(self.name):
             return admit(network)
@@ -238,12 +239,17 @@ class Model:
         distinct, inverse = np.unique(ids, return_inverse=True)
         return self.remember(_head_rows, distinct)[inverse]
 
-    def capture(self, prompts: Sequence[Tokens], read: Read) -> NDArray[Any]:
-        """What `read` names: (rows, layers, width), prompt by prompt. Not stored."""
+    def capture(
+        self, prompts: Sequence[Tokens], read: Read, *, keep_from: int | None = None
+    ) -> NDArray[Any]:
+        """What `read` names: (rows, layers, width), prompt by prompt. Not stored.
+
+        `keep_from` says that edits of these prompts will follow, at that block or later ones.
+        """
         from claimtest.engine.executors import capture
 
         require_tokens(prompts)
-        return capture(self.network, prompts, numbered(read, self.layers, len(prompts)))
+        return capture(self.network, prompts, numbered(read, self.layers, len(prompts)), keep_from)
 
     def intervene(
         self, prompts: Sequence[Tokens], interventions: Sequence[Intervention], read: Read

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +66,24 @@ class Edit:
 
 
 @dataclass(frozen=True)
+class LabelledEdit(Edit):
+    """One that says what it depends on, so that a start that prompts share is run only once."""
+
+    labels: Sequence[NDArray[Any]] = ()
+    """Each is (prompts, longest or 1). Tokens with equal states and labels get the same change."""
+
+
+@dataclass(frozen=True)
+class Alike:
+    """Cases of one variant have the same states for as long as their tokens and labels agree."""
+
+    variant: Indices
+    """For each case."""
+    labels: Indices
+    """(prompts, longest)."""
+
+
+@dataclass(frozen=True)
 class Intervention:
     """Edits made together, in many cases. `Rows.case` lets an edit treat each case its own way."""
 
@@ -74,6 +92,7 @@ class Intervention:
     """The prompt of each case; by default, one case for each prompt."""
     firsts: Indices | None = None
     """For each case, a position before which its edits are not made. It is run only from there."""
+    alike: Alike | None = None
 
 
 def select_rows(positions: Positions, prompts: Indices, lengths: Indices) -> Rows:

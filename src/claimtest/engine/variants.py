@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Edit, Intervention, Mask, Read, Rows
+from claimtest.engine.requests import Alike, Edit, Intervention, LabelledEdit, Mask, Read, Rows
 from claimtest.spec.tokens import Indices, Tokens
 
 if TYPE_CHECKING:
@@ -40,9 +40,8 @@ def _mask(edits: Sequence[Edit]) -> Mask:
     )
 
 
-def first_edited(edits: Sequence[Edit], prompts: int) -> Indices:
-    """In each prompt, the first position that is edited, or one beyond them all."""
-    mask = _mask(edits) if edits else np.zeros((prompts, 1), bool)
+def first_of(mask: Mask) -> Indices:
+    """In each prompt, the first position that is set, or one beyond them all."""
     return np.where(mask.any(axis=1), mask.argmax(axis=1), np.iinfo(np.intp).max)
 
 
@@ -55,8 +54,23 @@ def joined(variants: Sequence[Sequence[Edit]], prompts: int) -> Intervention:
             slots[turns[edit.block, edit.site], edit.block, edit.site][number] = edit
             turns[edit.block, edit.site] += 1
     edits = [_dispatching(slots[slot], len(variants), prompts) for slot in sorted(slots)]
-    firsts = np.concatenate([first_edited(each, prompts) for each in variants])
-    return Intervention(edits, np.tile(np.arange(prompts), len(variants)), firsts)
+    nothing = np.zeros((prompts, 1), bool)
+    firsts = np.concatenate([first_of(_mask(each) if each else nothing) for each in variants])
+    variant, prompt = np.divmod(np.arange(len(variants) * prompts), prompts)
+    labels = _labels([edit for each in variants for edit in each])
+    return Intervention(edits, prompt, firsts, None if labels is None else Alike(variant, labels))
+
+
+def _labels(edits: Sequence[Edit]) -> Indices | None:
+    """One label for each token, which differs wherever any edit would tell two tokens apart."""
+    labelled = [edit for edit in edits if isinstance(edit, LabelledEdit)]
+    if not edits or len(labelled) < len(edits):
+        return None
+    arrays = {id(each): each for edit in labelled for each in (edit.positions, *edit.labels)}
+    found = np.zeros_like(_mask(edits[:1]), np.intp)
+    for each in map(np.asarray, arrays.values()):
+        found = np.unique(found * (each.max() + 1) + each, return_inverse=True)[1]
+    return found
 
 
 def _dispatching(edits: dict[int, Edit], variants: int, prompts: int) -> Edit:

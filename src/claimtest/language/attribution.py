@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 
 from claimtest.engine.seen import showing
+from claimtest.engine.variants import first_of
 from claimtest.errors import ModelError
 from claimtest.language.book import Book, Pending, by_row, performances
 from claimtest.language.edits import PlaceEdit
@@ -139,7 +140,7 @@ def _rates(performance: Performance, asked: list[_Question], steps: int) -> list
 
 
 def _at_share(performance: Performance, asked: list[_Question], share: float) -> list[Array]:
-    from claimtest.engine.gradients import Dial, Reading, rates
+    from claimtest.engine.gradients import Dial, Reading, Setting, rates
 
     model, run = performance.model, asked[0].run
     scorer = performance.scorer_under(run.fit)
@@ -150,4 +151,6 @@ def _at_share(performance: Performance, asked: list[_Question], share: float) ->
         dials.append(Dial(edits, model.units(edits[0].site)[edits[0].block] if each.numbers else 1))
     fixed = performance.written(run.background.values(), run.fit)
     reading = Reading(read, scorer.sequences.row, scorer.slopes)
-    return rates(model.network, scorer.sequences.tokens, fixed, dials, float(share), reading)
+    made = chain(run.background.values(), *(each.run.edits.values() for each in asked))
+    setting = Setting(fixed, dials, float(share), first_of(performance.reached(made)))
+    return rates(model.network, scorer.sequences.tokens, setting, reading)

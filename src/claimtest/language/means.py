@@ -11,7 +11,6 @@ from scipy import sparse
 from claimtest.data.records import column_name
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Rows
 from claimtest.errors import DataError
 from claimtest.language.positions import Mention, Positions, in_prompts, reading, require_in_step
 from claimtest.language.sequences import Sequences
@@ -195,15 +194,15 @@ class Means:
             found.append(rng.choice(self.train[next(each for each in choices if each.any())]))
         return np.array(found)
 
-    def finder(self, sequences: Sequences, rows: Indices) -> Callable[[Rows], Indices]:
-        """Which mean each edited token takes. `rows` are those of the table that are run."""
+    def taken(self, sequences: Sequences, rows: Indices) -> Indices:
+        """Which mean each token of each sequence takes. `rows` are the table's that are run."""
         table = np.full((len(rows), max(map(len, sequences.tokens))), LATER)
         table[:, 0] = FIRST
         for line, row in zip(table, rows, strict=True):
             if (key := self.own[row]) is not None:
                 places = self.edited.places[row]
                 line[places] = self.cells[key] + np.arange(len(places))
-        return lambda edited: table[sequences.row[edited.prompt], edited.position]
+        return table[sequences.row]
 
 
 def weights_of(trains: list[Indices], whole: list[Indices], rows: int) -> Array:

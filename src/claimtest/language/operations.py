@@ -47,6 +47,10 @@ class Writer:
         self.features = edit.within if edit.within and edit.within.dictionary else None
         self.idle = np.zeros(len(sequences.row), np.intp)
         """In each sequence, how many first tokens it gives the states that they have unedited."""
+        self.labels = [scene.once(("fold", sequences), lambda: self.fold[:, None])]
+        """All that the change to a token depends on, besides its states."""
+        if edit.copies or edit.noise is not None:
+            self.labels = [scene.once(("row", sequences), lambda: sequences.row[:, None])]
         self.at_first: Writer | None = None
         self.operation, self.span = self._operation(), None
         if self.features:
@@ -60,7 +64,7 @@ class Writer:
 
     def edits(self, fit: int) -> list[Edit]:
         def made() -> list[Edit]:
-            return [region.edit(self._change(region, fit)) for region in self.regions]
+            return [region.edit(self._change(region, fit), self.labels) for region in self.regions]
 
         return self.scene.once((self, fit if self.edit.fitted else 0), made)
 
@@ -122,7 +126,8 @@ class Writer:
     def _averaging(self, source: str) -> Operation:
         stage, (key, means) = self.stage, self._means(source)
         stage.notes[means.note] = None
-        find = self.scene.once(key, lambda: means.finder(self.sequences, self.scene.rows))
+        taken = self.scene.once(key, lambda: means.taken(self.sequences, self.scene.rows))
+        self.labels.append(taken)
         whose, basis, columns = None, None, slice(None)
         if self.features:
             whose, basis, columns = features.averaged_with(self.features, stage.bases)
@@ -138,7 +143,9 @@ class Writer:
         def operation(region: Region, fit: int) -> Change:
             every = stage.once((key, whose, region.site), partial(values, region.site))
             own = every[fit, :, :, stage.blocks[region.site].index(region.block)][..., columns]
-            return changes.replace(lambda rows: own[self.fold[rows.prompt], find(rows)])
+            return changes.replace(
+                lambda rows: own[self.fold[rows.prompt], taken[rows.prompt, rows.position]]
+            )
 
         return operation
 

@@ -44,7 +44,11 @@ class Recording:
 
 def nothing_after(edits: Sequence[Edit]) -> Read:
     """For a run that is made only for its recordings."""
-    return Read([max(edit.block for edit in edits)], reduce=lambda states, _rows: states[:, 0, 0])
+    deepest = max(edit.block for edit in edits)
+    # What follows the last block's attention is computed only for the tokens that are read.
+    late = [np.asarray(e.positions) for e in edits if e.block == deepest and e.site in _INSIDE]
+    read = np.logical_or.reduce(late) if late else -1
+    return Read([deepest], read, reduce=lambda states, _rows: states[:, 0, 0])
 
 
 def innermost(model: Model, block: int, site: Site) -> Site:

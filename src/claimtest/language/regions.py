@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from claimtest.engine.changes import tensor_like
-from claimtest.engine.requests import Edit, Mask, Rows
+from claimtest.engine.requests import Edit, LabelledEdit, Mask, Rows
 from claimtest.language.places import Place
 from claimtest.language.sequences import Sequences
 from claimtest.spec.layers import Site
@@ -37,8 +38,8 @@ class Region:
             found &= ~each.covers(rows)
         return found
 
-    def edit(self, change: Change) -> Edit:
-        """`change`, which is given the whole width, in just this region."""
+    def edit(self, change: Change, labels: Sequence[NDArray[Any]] | None = None) -> Edit:
+        """`change`, which is given the whole width, in just this region. See `LabelledEdit`."""
 
         def confined(states: Tensor, rows: Rows, block_input: Tensor) -> Tensor:
             mask = tensor_like(self.covers(rows), states).bool()
@@ -46,7 +47,10 @@ class Region:
             return change(states, rows, block_input).where(mask, states)
 
         whole = self.units.all() and not self.spared
-        return Edit(self.block, change if whole else confined, self.where, self.site)
+        made = self.block, change if whole else confined, self.where, self.site
+        if labels is None:
+            return Edit(*made)
+        return LabelledEdit(*made, [*labels, *(each.where for each in self.spared)])
 
 
 def regions(place: Place, sequences: Sequences) -> list[Region]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from claimtest.engine.requests import Edit, Read
+from claimtest.engine.requests import Edit, Mask, Read
 from claimtest.engine.seen import showing
 from claimtest.engine.variants import under_each
 from claimtest.language.edits import PlaceEdit
@@ -119,18 +119,21 @@ class Performance:
         edited = self._regions([edit for run in self.runs for edit in run.edits.values()])
         return Holder(self.scene, self.sequences, edited)
 
-    def _that_matter(self, edits: Sequence[PlaceEdit], fit: int) -> list[Edit]:
-        """The engine's edits, without the first tokens at which none of them changes anything."""
-        writers = [self.writers[id(edit)] for edit in edits]
-        if not any(writer.idle.any() for writer in writers):
-            return self.written(edits, fit)
+    def reached(self, edits: Iterable[PlaceEdit]) -> Mask:
+        """The tokens whose states these edits can change."""
         position = np.arange(self.scorer.where.shape[1])
         changing = [
-            region.where & (position >= writer.idle[:, None])
-            for writer in writers
-            for region in writer.regions
+            region.where & (position >= self.writers[id(edit)].idle[:, None])
+            for edit in edits
+            for region in self.writers[id(edit)].regions
         ]
-        reached = self.sequences.reached(np.logical_or.reduce(changing))
+        return self.sequences.reached(np.logical_or.reduce(changing))
+
+    def _that_matter(self, edits: Sequence[PlaceEdit], fit: int) -> list[Edit]:
+        """The engine's edits, without the first tokens at which none of them changes anything."""
+        if not any(self.writers[id(edit)].idle.any() for edit in edits):
+            return self.written(edits, fit)
+        reached = self.reached(edits)
 
         def trimmed(edit: Edit) -> Edit:
             kept = (own := np.asarray(edit.positions)) & reached

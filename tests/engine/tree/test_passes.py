@@ -150,7 +150,11 @@ def test_a_model_that_goes_wrong_only_beside_a_long_prompt_is_caught():
 
 
 def test_running_out_of_memory_shrinks_the_pack_and_goes_on(monkeypatch):
-    model, read_states, sizes = tiny_model(), passes.read_states, []
+    model, read_states, sizes = (
+        architecture(**tiny_model().card.architecture),
+        passes.read_states,
+        [],
+    )
 
     def cramped(network, layout, *args):
         sizes.append(layout.ids.size)

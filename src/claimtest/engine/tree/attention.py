@@ -36,11 +36,15 @@ class TreeAttention:
     def layout(self, like: Tensor, window: int | None) -> tuple[Tensor, Tensor, Tensor]:
         """Query rows, key nodes and the additive mask, on the device of `like`."""
         if (name := (like.device, like.dtype, window)) not in self._layouts:
-            queries, keys, distance = (
-                torch.as_tensor(array, device=like.device)
-                for array in (self.tiles.queries, self.tiles.keys, self.tiles.distance)
+            tree, tiles = self.tree, self.tiles
+            given = tree.paths, tree.owners, tree.positions, *vars(tiles).values()
+            paths, owners, own, queries, keys, theirs = (
+                torch.as_tensor(array, device=like.device) for array in given
             )
-            hidden = distance < 0 if window is None else (distance < 0) | (distance >= window)
+            passed = paths[owners[queries, None], theirs[:, None].clamp(max=paths.shape[1] - 1)]
+            distance = own[queries, None] - theirs[:, None]
+            hidden = (passed != keys[:, None]) | (distance < 0)
+            hidden |= window is not None and distance >= window
             mask = like.new_zeros(hidden.shape).masked_fill_(hidden, torch.finfo(like.dtype).min)
             self._layouts[name] = queries, keys, mask[:, None]
         return self._layouts[name]

@@ -1,11 +1,11 @@
 """Run many edited variants of each prompt, recomputing only what an edit can reach.
 
 A pack's unedited pass keeps its keys, values and block outputs. Each case is then a branch of
-that tree, from its first edited position and its first edited block. The pack is freed before
-the next, so memory does not grow with the number of cases.
+that tree, from its first edited position and its first edited block. Packs are run one by one,
+so memory does not grow with the number of cases.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,11 +19,12 @@ from claimtest.engine import plain
 from claimtest.engine.memory import Mismatch, succeeds
 from claimtest.engine.requests import Intervention, Read, Rows
 from claimtest.engine.tree.branches import Branches
+from claimtest.engine.tree.kept_passes import Pass
 from claimtest.engine.tree.packing import grow_tree
-from claimtest.engine.tree.passes import Pass, Passes
+from claimtest.engine.tree.passes import Passes
 from claimtest.models.network import Network
 from claimtest.models.precision import LONG, agree, in_float32
-from claimtest.spec.tokens import Indices, Tokens
+from claimtest.spec.tokens import Tokens
 
 
 def intervene(
@@ -32,12 +33,25 @@ def intervene(
     """For each intervention, what `read` names, case by case and then position by position."""
     runs = checked_cases(network, prompts, interventions, read)
 
-    def consume(done: Pass, _indices: Indices, _states: Tensor) -> None:
+    def finish(done: Pass) -> None:
         for run in runs:
             run.finish(done)
 
-    Passes(network, prompts, read, keep=True).run(consume)
+    over_passes(runs, finish)
     return [run.results.array for run in runs]
+
+
+def over_passes(runs: Sequence[Branches], work: Callable[[Pass], None]) -> None:
+    """Do `work` on each of the unedited passes that `runs` branch from."""
+    if runs:
+        _passes(runs, runs[0].prompts, runs[0].read).run(
+            lambda done, *_: work(done), min(run.lowest for run in runs)
+        )
+
+
+def _passes(runs: Sequence[Branches], prompts: Sequence[Tokens], read: Read) -> Passes:
+    spots = {spot for run in runs for spot in run.spots}
+    return Passes(runs[0].network, prompts, read, keep_from=0, spots=spots)
 
 
 def checked_cases(
@@ -50,14 +64,17 @@ def checked_cases(
     runs = [Branches(network, prompts, intervention, read) for intervention in interventions]
     prompt = max(prompts, key=len)
     reach = len(prompt), max(read.layers)
-    new = {run.start: run for run in runs if not network.has_checked(f"from {run.start}", reach)}
+    kinds = {" ".join([f"from {run.start}", *(s for _, s in run.spots)]): run for run in runs}
+    new = {kind: run for kind, run in kinds.items() if not network.has_checked(kind, reach)}
     if new:
         with in_float32(network.half):
-            right = succeeds(partial(_branches_agree, prompt, [new[key] for key in sorted(new)]))
+            right = succeeds(
+                partial(_branches_agree, prompt, sorted(new.values(), key=lambda r: r.start))
+            )
         if not right:
             raise Mismatch
-        for start in new:
-            network.mark_checked(f"from {start}", reach)
+        for kind in new:
+            network.mark_checked(kind, reach)
     return runs
 
 
@@ -66,9 +83,7 @@ def _branches_agree(prompt: Tokens, runs: list[Branches]) -> bool:
     network, read, last = runs[0].network, runs[0].read, len(prompt) - 1
     tree = Pass(np.array([0]), grow_tree([prompt]))
     places = np.array([min(1, last), last])
-    early, late = Passes(network, [prompt], Read(read.layers, -1, read.site), keep=True).forward(
-        tree, places
-    )
+    early, late = _passes(runs, [prompt], Read(read.layers, -1, read.site)).forward(tree, places)
 
     def nudged(run: Branches, dose: float, at: int, until: int) -> tuple[Intervention, Read]:
         def nudge(states: Tensor, _rows: Rows, _input: Tensor) -> Tensor:

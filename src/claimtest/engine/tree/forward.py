@@ -14,6 +14,7 @@ from claimtest.engine.tree.attention import Memory, attending_over
 from claimtest.engine.tree.packing import Tree
 from claimtest.models.hooks import only_on
 from claimtest.models.network import Network
+from claimtest.spec.layers import Site
 from claimtest.spec.tokens import Indices
 
 
@@ -28,21 +29,23 @@ class Resume:
     block: int = 0
     outputs: Mapping[int, Tensor] = field(default_factory=dict)
     memory: Memory | None = None
+    inputs: Mapping[Site, Tensor] = field(default_factory=dict)
+    """The heads' or neurons' states in `block`, if they are known. What makes them is skipped."""
 
 
-@torch.no_grad()
 def read_states(
     network: Network, tree: Tree, read: Read, slots: Indices, resume: Resume | None = None
 ) -> Tensor:
-    """The states of `read.layers` at the rows `slots`: (rows, layers, width)."""
+    """The states of `read.layers` at the rows `slots`: (rows, layers, width). Gradients flow."""
     resume, deepest = resume or Resume(), max(read.layers)
-    sites = {read.site, *(site for block, site in network.watched if block == deepest)}
     with ExitStack() as stack:
         stack.enter_context(network.bypassing(resume.block, resume.outputs))
-        # After the last block's attention, no other row can affect those read. A watcher inside
-        # the parts that skip them would miss its rows.
-        if 2 * len(slots) < len(tree.ids) and sites <= {"block", "attention", "mlp", "heads"}:
-            for part in network.anatomy.tokenwise(deepest):
+        known = {network.anatomy.sublayers[resume.block][s]: x for s, x in resume.inputs.items()}
+        for sublayer, entering in known.items():
+            stack.enter_context(sublayer.from_input(entering))
+        # After the last block's attention, no other row can affect those read.
+        if 2 * len(slots) < len(tree.ids) and read.site in ("block", "attention", "mlp"):
+            for part in {*network.sparable(deepest)} - {each.module for each in known}:
                 stack.enter_context(only_on(part, torch.as_tensor(np.unique(slots))))
         attention = stack.enter_context(attending_over(tree, network.config, resume.memory))
         ids, positions = tree.ids[None], tree.positions[None]
@@ -50,7 +53,7 @@ def read_states(
             network, read, slots, input_ids=ids, position_ids=positions, attention_mask=ids * 0 + 1
         )
     # A site inside the last block may come before its attention.
-    blocks = deepest + 1 - resume.block
+    blocks = deepest + 1 - resume.block - ("heads" in resume.inputs)
     if not blocks - (read.site != "block") <= attention.calls <= blocks:
         raise NotATree
     return states

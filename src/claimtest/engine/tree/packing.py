@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from claimtest.engine.requests import spans
 from claimtest.spec.tokens import Indices, Tokens
@@ -41,8 +40,8 @@ class Tiles:
     """(tiles, size): rows. The last tile repeats the last row."""
     keys: Indices
     """(tiles, most keys): nodes."""
-    distance: NDArray[np.int32]
-    """(tiles, size, most keys): how many positions back a key is, or -1 if it is off the path."""
+    positions: Indices
+    """Those of `keys`. The padding lies beyond every prompt's end."""
 
 
 def shared_length(a: Tokens, b: Tokens) -> int:
@@ -83,35 +82,43 @@ def grow_tree(prompts: Sequence[Tokens]) -> Tree:
     return Tree(np.array(ids), np.array(positions), np.array(owners), paths)
 
 
-def branch(trunk: Tree, members: Indices, first: Indices, last: Indices) -> tuple[Tree, Indices]:
+def branch(
+    trunk: Tree, members: Indices, first: Indices, last: Indices, shared: Indices
+) -> tuple[Tree, Indices]:
     """A fresh copy of positions `first..last` of each member's path, hanging off `trunk`.
 
-    Returns the new tree and, for each of its rows, the trunk's row that it copies.
+    A member's first `shared` positions are those of the member before it. Returns the new tree and,
+    for each of its rows, the trunk's row that it copies.
     """
-    counts = last - first + 1
+    counts = last + 1 - (first := np.maximum(first, shared))
     owners, positions = np.repeat(np.arange(len(members)), counts), spans(first, counts)
     paths = trunk.paths[members]
     copied = paths[owners, positions]
     paths[owners, positions] = len(trunk.ids) + np.arange(len(owners))
+    if shared.any():
+        own = np.arange(paths.shape[1]) >= shared[:, None]
+        source = np.maximum.accumulate(own * np.arange(len(members))[:, None])
+        paths = np.take_along_axis(paths, source, axis=0)
     return Tree(trunk.ids[copied], positions, owners, paths, past=len(trunk.ids)), copied
 
 
 def tile(tree: Tree) -> Tiles:
     rows, longest = len(tree.ids), tree.paths.shape[1]
     size = min(rows, max(SMALLEST_TILE, longest // 4))
-    count = -(-rows // size)
+    count, nodes = -(-rows // size), tree.past + rows
     queries = np.minimum(np.arange(count * size), rows - 1).reshape(count, size)
-    position = tree.positions[queries][..., None]
-    # Past its own position a row names itself again, which keeps the array rectangular.
-    steps = np.minimum(np.arange(longest), position)
-    seen = tree.paths[tree.owners[queries][..., None], steps]
+    # Of one prompt's rows in a tile, the last sees all that the others see.
+    ends = np.flatnonzero(np.diff(tree.owners * count + np.arange(rows) // size, append=-1))
+    steps = np.arange(longest)
+    seen = steps <= tree.positions[ends, None]
+    paths, used = tree.paths[tree.owners[ends]], np.zeros(count * nodes, bool)
+    used[(paths + ends[:, None] // size * nodes)[seen]] = True
+    position = np.empty(nodes, np.intp)
+    position[paths[seen]] = np.broadcast_to(steps, seen.shape)[seen]
 
-    which = np.arange(count)[:, None, None]
-    used = np.zeros((count, tree.past + rows), bool)
-    used[which, seen] = True
-    column = used.cumsum(axis=1) - 1
-    keys = np.zeros((count, column.max() + 1), np.intp)
-    keys[used.nonzero()[0], column[used]] = used.nonzero()[1]
-    distance = np.full((count, size, keys.shape[1]), -1, np.int32)
-    distance[which, np.arange(size)[:, None], column[which, seen]] = position - steps
-    return Tiles(queries, keys, distance)
+    which, node = np.divmod(np.flatnonzero(used), nodes)
+    counts = np.bincount(which)
+    real = np.arange(counts.max()) < counts[:, None]
+    keys, positions = np.zeros(real.shape, np.intp), np.full(real.shape, longest)
+    keys[real], positions[real] = node, position[node]
+    return Tiles(queries, keys, positions)

@@ -5,9 +5,8 @@ lengths are new has its shortest and longest prompt checked against the model's 
 the first pack holds the extremes of them all.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -20,49 +19,81 @@ from claimtest.engine.cases import Results
 from claimtest.engine.memory import Mismatch, shrinking, succeeds
 from claimtest.engine.plain import alone
 from claimtest.engine.requests import Read, rows_of, select_rows
-from claimtest.engine.tree.attention import Memory
 from claimtest.engine.tree.forward import Resume, last_states, read_states
+from claimtest.engine.tree.kept_passes import Pass, Reach, shelf_of
 from claimtest.engine.tree.packing import Tree, grow_tree, plan_trees
 from claimtest.models.network import Network
 from claimtest.models.precision import LONG, agree, in_float32
+from claimtest.spec.layers import Site
 from claimtest.spec.tokens import Indices, Tokens
 
-
-@dataclass
-class Pass:
-    """An unedited pass over some prompts. A kept tree has what is needed to resume from it."""
-
-    members: Indices
-    layout: Tree
-    memory: Memory = field(default_factory=dict)
-    outputs: dict[int, Tensor] = field(default_factory=dict)
+Consumer = Callable[[Pass, Indices, Tensor | None], None]
+"""Takes a pass and the indices of the rows read in it, with their states unless it was kept."""
 
 
-def capture(network: Network, prompts: Sequence[Tokens], read: Read) -> NDArray[Any]:
+def capture(
+    network: Network, prompts: Sequence[Tokens], read: Read, keep_from: int | None = None
+) -> NDArray[Any]:
     """What `read` names, prompt by prompt and then position by position: (rows, layers, width)."""
-    lengths = np.array([len(prompt) for prompt in prompts])
-    results = Results(read, select_rows(read.positions, np.arange(len(prompts)), lengths))
-    Passes(network, prompts, read).run(lambda _, indices, states: results.put(indices, states))
+    passes = Passes(network, prompts, read, keep_from)
+    results = Results(read, passes.rows)
+
+    def consume(done: Pass, indices: Indices, states: Tensor | None) -> None:
+        if states is None:
+            slots = passes.rows_in(done)[1]
+            kept = [done.states[layer, read.site][0, slots] for layer in read.layers]
+            states = torch.stack([each.to(network.device) for each in kept], dim=1)
+        results.put(indices, states)
+
+    first = min(read.layers) if keep_from is None else min(keep_from, *read.layers)
+    passes.run(consume, first if read.site == "block" else None)
     return results.array
 
 
-Consumer = Callable[[Pass, Indices, Tensor], None]
-"""Takes a pass, the indices of the rows read in it, and their states."""
-
-
 class Passes:
-    """The unedited passes that cover `prompts`."""
+    """The unedited passes that cover `prompts`.
+
+    With `keep_from`, each holds what edits from that block on need, and the states at `spots`.
+    """
 
     def __init__(
-        self, network: Network, prompts: Sequence[Tokens], read: Read, *, keep: bool = False
+        self,
+        network: Network,
+        prompts: Sequence[Tokens],
+        read: Read,
+        keep_from: int | None = None,
+        spots: Collection[tuple[int, Site]] = (),
     ) -> None:
-        self.network, self.prompts, self.read, self.keep = network, prompts, read, keep
+        self.network, self.prompts, self.read, self.keep_from = network, prompts, read, keep_from
         self.lengths = np.array([len(prompt) for prompt in prompts])
         self.rows = select_rows(read.positions, np.arange(len(prompts)), self.lengths)
+        self.spots = {*spots, *((block, "block") for block in range(max(read.layers) + 1))}
 
-    def run(self, consume: Consumer) -> None:
-        every, work = np.arange(len(self.prompts)), partial(self._one, consume)
-        shrinking(self.network, every, self._packs, self._size, work)
+    def run(self, consume: Consumer, first: int | None) -> None:
+        """Kept passes serve if they hold the blocks from `first` on. With None, none does."""
+        left, rows, shelf = np.arange(len(self.prompts)), self.rows, shelf_of(self.network)
+        if shelf and first is not None:
+            for done in shelf.find(self.prompts, self._reach(first), rows.prompt, rows.position):
+                consume(done, self.rows_in(done)[0], None)
+                left = np.setdiff1d(left, done.members, assume_unique=True)
+
+        def one(members: Indices) -> None:
+            done = Pass(members, self._lay_out(members))
+            indices, slots = self.rows_in(done)
+            consume(done, indices, self._checked(done, slots))
+            if shelf and self.keep_from is not None:
+                shelf.keep(done, self.prompts, self._reach(self.keep_from), slots)
+
+        if len(left):
+            shrinking(self.network, left, self._packs, self._size, one)
+
+    def _reach(self, first: int) -> Reach:
+        return Reach(first, max(self.read.layers), self.read.site)
+
+    def rows_in(self, done: Pass) -> tuple[Indices, Indices]:
+        """The indices of the rows read in a pass, and their flat rows there."""
+        indices, local = rows_of(done.members, self.rows)
+        return indices, done.layout.slots[local, self.rows.position[indices]]
 
     def _packs(self, members: Indices) -> list[Indices]:
         network = self.network
@@ -83,28 +114,26 @@ class Passes:
     def _size(self, members: Indices) -> int:
         return self._lay_out(members).ids.size
 
-    def _one(self, consume: Consumer, members: Indices) -> None:
-        network, done = self.network, Pass(members, self._lay_out(members))
-        indices, local = rows_of(members, self.rows)
-        slots = done.layout.slots[local, self.rows.position[indices]]
-        lengths = self.lengths[members]
+    def _checked(self, done: Pass, slots: Indices) -> Tensor:
+        network, lengths = self.network, self.lengths[done.members]
         reach = -lengths.min(), lengths.max(), max(self.read.layers)
         if network.has_checked("pass", reach):
-            return consume(done, indices, self.forward(done, slots))
-        states = succeeds(partial(self._checked_forward, done, slots))
-        if states is None:
+            return self.forward(done, slots)
+        if (states := succeeds(partial(self._checked_forward, done, slots))) is None:
             raise Mismatch
         network.mark_checked("pass", reach)
-        return consume(done, indices, states)
+        return states
 
+    @torch.no_grad()
     def forward(self, done: Pass, slots: Indices) -> Tensor:
         """The states at the flat rows `slots` of a pass, which is filled in if it is to be kept."""
+        if self.keep_from is None:
+            return read_states(self.network, done.layout, self.read, slots)
         with ExitStack() as stack:
-            if self.keep:
-                for block in range(max(self.read.layers) + 1):
-                    save = partial(done.outputs.__setitem__, block)
-                    stack.enter_context(self.network.watching(block, "block", save))
-            resume = Resume(memory=done.memory if self.keep else None)
+            for spot in self.spots:
+                save = partial(done.states.__setitem__, spot)
+                stack.enter_context(self.network.watching(*spot, save))
+            resume = Resume(memory=done.memory)
             return read_states(self.network, done.layout, self.read, slots, resume)
 
     @torch.no_grad()

@@ -1,11 +1,12 @@
 from contextlib import ExitStack
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 import torch
 
 from by_hand import errands, on_output
-from claimtest.engine.tree.kept_passes import states_keeping
+from claimtest.engine.tree.branches import Branches
 from claimtest.studies.trajectory.engine.actuator import Operator
 from claimtest.studies.trajectory.intervention.params import Windows
 from claimtest.studies.trajectory.intervention.prompts import Prompts
@@ -95,15 +96,18 @@ def test_the_margin_is_the_same_without_the_top_token(tiny):
 
 
 def edited_rows(doses, draws):
-    """The number of rows in each pass through the first block that is run again."""
+    """The number of rows in each branch, at one token a case."""
     model, prompts, actuator = setting(tiny_model())
     additions = Additions(np.ones((draws, 1, 5, model.shape.width))) if draws else None
-    sizes, network = [], model.network
-    states_keeping(network, prompts.tokens, WINDOWS.edited[0])
-    steer(
-        model, prompts, actuator, np.full((1, 3, 5, 2), 1 / (2 + doses.sum()))
-    )  # The engine's checks.
-    with network.watching(2, "mlp", lambda states: sizes.append(states.shape[1])):
+    sizes, grown = [], Branches.grown
+
+    def counting(self, done, cases, shared):
+        sizes.append(len(cases))
+        return grown(self, done, cases, shared)
+
+    # The engine's checks come first.
+    steer(model, prompts, actuator, np.full((1, 3, 5, 2), 1 / (2 + doses.sum())))
+    with patch.object(Branches, "grown", counting):
         steer(model, prompts, actuator, doses, additions=additions)
     return sizes
 

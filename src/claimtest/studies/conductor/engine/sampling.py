@@ -28,14 +28,14 @@ def sample(
         row[: len(prompt)] = prompt
     context = getattr(network.config, "max_position_embeddings", None) or tokens.shape[1]
     start, fed, cache = 0, 0, None
+    # Nothing is copied to the host inside the loop, so it draws while an accelerator works.
+    ids, given = (torch.as_tensor(each, device=network.device) for each in (tokens, sizes))
     for position in range(sizes.min(), tokens.shape[1]):
         if position - start > context:
             start = fed = position - context // 2
             cache = None
-        ids = torch.as_tensor(tokens[:, fed:position], device=network.device)
-        output = network.module(ids, cache=cache, use_cache=True, logits_to_keep=1)
-        fed, cache = position, output.cache
-        logits = output.logits[:, -1].float().numpy(force=True)
-        drawn = (logits / temperature + rng.gumbel(size=logits.shape)).argmax(axis=-1)
-        tokens[:, position] = np.where(position < sizes, tokens[:, position], drawn)
-    return np.take_along_axis(tokens, sizes[:, None] + np.arange(length), axis=1)
+        output = network.module(ids[:, fed:position], cache=cache, use_cache=True, logits_to_keep=1)
+        fed, cache, logits = position, output.cache, output.logits[:, -1].float()
+        drawn = (logits / temperature + logits.new_tensor(rng.gumbel(size=logits.shape))).argmax(-1)
+        ids[:, position] = ids[:, position].where(position < given, drawn.to(ids.device))
+    return np.take_along_axis(ids.numpy(force=True), sizes[:, None] + np.arange(length), axis=1)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from claimtest.engine.model import Model
 from claimtest.engine.requests import Edit, Intervention, Read
 from claimtest.errors import Undecidable
+from claimtest.models.kernels import linear
 from claimtest.models.precision import LONG, agree, in_float32
 from claimtest.stats.estimates import Array
 
@@ -90,13 +91,13 @@ class LastMlp:
         Returns (2, sets, tokens, size): with the norm's scale free, and then frozen.
         """
         writes = self.writes[neurons.ravel()]
-        effects, found = writes @ self.reads.T, []
+        effects, found = linear(writes, self.reads), []
         for start in range(0, len(states), TOKENS_AT_ONCE):
             rows = slice(start, start + TOKENS_AT_ONCE)
             own = _centred(self._tensor(states[rows]), self.centres)
             push = self._tensor(pushes[rows]).flatten(1)[..., None]
             sizes = self._size(own), self._size(own[:, None] + push * writes)
-            for each in zip(own @ self.reads.T, targets[rows], push, *sizes, strict=True):
+            for each in zip(linear(own, self.reads), targets[rows], push, *sizes, strict=True):
                 found.append(self._changes_at(effects, *each))
         changes = torch.stack(found).cpu().numpy().astype(np.float64)
         return changes.reshape(len(states), 2, *neurons.shape).transpose(1, 2, 0, 3)

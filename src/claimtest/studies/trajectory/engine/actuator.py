@@ -57,24 +57,44 @@ def actuate(target: Change, weight: Operand, direction: Operand, dose: Operand) 
     return change
 
 
-def gauged(change: Change, moved: NDArray[Any], growth: NDArray[Any]) -> Change:
-    """`change`, writing down for each case |new - old| in `moved` and |new| / |old| in `growth`."""
+class Gauge:
+    """Writes down |new - old| and |new| / |old| for each case of an edit.
 
-    def watched(states: Tensor, rows: Rows, block_input: Tensor) -> Tensor:
-        changed = change(states, rows, block_input)
-        before = states.to(changed)
-        moved[rows.case] = (changed - before).norm(dim=-1).cpu().numpy()
-        growth[rows.case] = (changed.norm(dim=-1) / before.norm(dim=-1)).cpu().numpy()
-        return changed
+    They stay on the device until they are asked for, so that no pass waits for the host.
+    """
 
-    return watched
+    def __init__(self, cases: int) -> None:
+        self._values = np.zeros((2, cases), np.float32)
+        self._waiting: list[tuple[Indices, Tensor]] = []
+
+    def on(self, change: Change, first: int = 0) -> Change:
+        """`change`, whose cases are numbered here from `first`."""
+        import torch
+
+        def watched(states: Tensor, rows: Rows, block_input: Tensor) -> Tensor:
+            changed = change(states, rows, block_input)
+            before = states.to(changed)
+            moved, new, old = (each.norm(dim=-1) for each in (changed - before, changed, before))
+            self._waiting.append((first + rows.case, torch.stack([moved, new / old])))
+            return changed
+
+        return watched
+
+    @property
+    def values(self) -> NDArray[Any]:
+        """(2, cases): how far each moved, and how much it grew."""
+        import torch
+
+        if self._waiting:
+            cases, found = zip(*self._waiting, strict=True)
+            self._values[:, np.concatenate(cases)] = torch.cat(found, dim=1).numpy(force=True)
+            self._waiting = []
+        return self._values
 
 
 def unedited_states(model: Model, tokens: list[list[int]], first_edited: int) -> NDArray[Any]:
     """Every block's output, (prompts, layers, width). The pass is kept for `Readout.under`."""
-    from claimtest.engine.tree.kept_passes import states_keeping
-
-    return states_keeping(model.network, tokens, first_edited)
+    return model.capture(tokens, Read(range(model.shape.depth)), keep_from=first_edited)
 
 
 @dataclass(frozen=True)
@@ -94,9 +114,7 @@ class Readout:
 
     def under(self, tokens: list[list[int]], interventions: list[Intervention]) -> NDArray[Any]:
         """The numbers of every case of each intervention in turn."""
-        from claimtest.engine.tree.kept_passes import intervene
-
-        return np.concatenate(intervene(self.model.network, tokens, interventions, self.read))
+        return np.concatenate(self.model.intervene(tokens, interventions, self.read))
 
     def of_states(self, states: NDArray[Any]) -> NDArray[Any]:
         """The same numbers from every block's output, (prompts, layers, width)."""

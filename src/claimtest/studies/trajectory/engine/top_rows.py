@@ -15,6 +15,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from claimtest.engine.model import Model
+from claimtest.models.kernels import linear
 from claimtest.progress import track
 
 CHUNK = 2**26
@@ -39,7 +40,8 @@ class Head:
         for start in track(range(0, len(states), size), "readback"):
             chunk = slice(start, start + size)
             read = torch.tensor(states[chunk]).to(self.matrix)
-            yield chunk, (read if self.rotation is None else read @ self.rotation.T) @ self.matrix.T
+            turned = read if self.rotation is None else read @ self.rotation.T
+            yield chunk, linear(turned, self.matrix)
 
     def choose(self, logits: Tensor, k: int) -> Tensor:
         """The ids of `k` rows for each state, in rising order."""
@@ -124,7 +126,6 @@ def token_ranks(head: Head, states: NDArray[Any], tokens: NDArray[Any]) -> NDArr
     ranks = np.empty(tokens.shape, np.int32)
     for chunk, logits in head.logits(states):
         own = logits.gather(1, torch.tensor(tokens[chunk], dtype=torch.long, device=logits.device))
-        for column in range(tokens.shape[1]):
-            above = (logits > own[:, column, None]).sum(dim=1, dtype=torch.int32)
-            ranks[chunk, column] = above.cpu().numpy()
+        above = [(logits > each[:, None]).sum(dim=1, dtype=torch.int32) for each in own.T]
+        ranks[chunk] = torch.stack(above, dim=1).cpu().numpy()
     return ranks

@@ -10,10 +10,10 @@ from claimtest.engine.model import Model
 from claimtest.engine.requests import Edit, Intervention, Rows
 from claimtest.stats.estimates import Array
 from claimtest.studies.trajectory.engine.actuator import (
+    Gauge,
     Operator,
     Readout,
     actuate,
-    gauged,
     transition,
 )
 from claimtest.studies.trajectory.intervention.params import Windows
@@ -58,7 +58,7 @@ class Additions:
     matched: bool = True
     """Whether each is multiplied by how far the actuator moved that prompt at that layer."""
 
-    def change(self, place: int, prompt: Array, moved: Array, source: Array) -> "Change":
+    def change(self, place: int, prompt: Array, gauge: Gauge, source: Array) -> "Change":
         """Case c is draw c // n of the actuator's case `source[c % n]`, n being their number."""
 
         def vector(rows: Rows) -> Array:
@@ -66,7 +66,7 @@ class Additions:
             return self.vectors[draw, prompt[source[which]] % self.vectors.shape[1], place]
 
         def length(rows: Rows) -> Array:
-            return moved[source[rows.case % len(source)], place]
+            return gauge.values[0, source[rows.case % len(source)]]
 
         return changes.add(vector, length if self.matched else 1.0)
 
@@ -128,18 +128,19 @@ def _run(
     prompt, source, layers = cases["prompt"], cases["source"], actuator.windows.edited
     used, local = np.unique(prompt, return_inverse=True)
     added = np.tile(local[source], 0 if additions is None else len(additions.vectors))
-    moved, growth = np.zeros((2, len(prompt) + len(added), len(layers)), np.float32)
+    gauges = [Gauge(len(prompt) + len(added)) for _ in layers]
 
     def intervention(edits: list["Change"], first: int, owners: Array) -> Intervention:
-        gauges = zip(layers, edits, moved[first:].T, growth[first:].T, strict=True)
-        return Intervention([Edit(at, gauged(edit, *log)) for at, edit, *log in gauges], owners)
+        each = zip(layers, edits, gauges, strict=True)
+        return Intervention([Edit(at, gauge.on(edit, first)) for at, edit, gauge in each], owners)
 
     places = range(len(layers))
     own = [actuator.change(place, cases["doses"][:, place], prompt) for place in places]
     interventions = [intervention(own, 0, local)]
     if additions is not None and len(added):
-        # A pack's interventions run in order, so `moved` is filled before an addition reads it.
-        others = [additions.change(place, prompt, moved, source) for place in places]
+        # A pack's interventions run in order, so a gauge is filled before an addition reads it.
+        others = [additions.change(place, prompt, gauges[place], source) for place in places]
         interventions.append(intervention(others, len(prompt), added))
     readout = Readout(model, actuator.windows.decision, answers[used], top)
-    return [readout.under([tokens[row] for row in used], interventions), growth]
+    readings = readout.under([tokens[row] for row in used], interventions)
+    return [readings, np.column_stack([gauge.values[1] for gauge in gauges])]

@@ -33,9 +33,10 @@ def squared_errors(
 ) -> Array:
     """Each test row's error under the predictor, each baseline, and the test rows' own mean."""
     x, y, new, truth = before[fold.train], after[fold.train], before[fold.test], after[fold.test]
-    fitted = ridge(x, np.stack([y, rng.permutation(y)], axis=1), params.alpha)(new)
-    predicted = fitted[:, 0] if params.predictor == "ridge" else carry_over(x, y, new)
-    guesses = predicted, new, y.mean(axis=0), fitted[:, 1], truth.mean(axis=0)
+    # What each training row weighs in each prediction. There are fewer of them than columns of y.
+    shares = ridge(x, np.eye(len(x)), params.alpha)(new)
+    predicted = shares @ y if params.predictor == "ridge" else carry_over(x, y, new)
+    guesses = predicted, new, y.mean(axis=0), shares @ rng.permutation(y), truth.mean(axis=0)
     return np.stack([((truth - guess) ** 2).sum(axis=1) for guess in guesses])
 
 
