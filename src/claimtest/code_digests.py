@@ -117,9 +117,16 @@ def _reached(starts: Iterable[Path], roots: frozenset[Path]) -> dict[Path, str]:
     while pending:
         if (path := pending.pop()) not in found:
             found[path], imports = _parse(path.read_bytes())
-            if path.is_relative_to(PACKAGE) or not is_library(path):
+            if path.is_relative_to(PACKAGE):
+                pending += _own_files_named(imports, path)
+            elif not is_library(path):
                 pending += _files_named(imports, path, roots)
     return found
+
+
+@cache
+def _own_files_named(imports: frozenset[tuple[int, str]], importer: Path) -> list[Path]:
+    return _files_named(imports, importer, frozenset())
 
 
 @cache

@@ -244,7 +244,7 @@ class Model:
     ) -> NDArray[Any]:
         """What `read` names: (rows, layers, width), prompt by prompt. Not stored.
 
-        `keep_from` says that edits of these prompts will follow, at that block or later ones.
+        `keep_from` keeps the pass for a while: for the same read, and for edits from that block on.
         """
         from claimtest.engine.executors import capture
 

@@ -20,6 +20,8 @@ Mask = NDArray[np.bool_]
 """Some tokens of each prompt: (prompts, longest)."""
 Positions = int | slice | Sequence[Sequence[int]] | Mask
 """A position or a slice, as Python indexes a prompt's tokens; a list for each prompt; a mask."""
+NO_EDITS = 2**30
+"""As `keep_from`: keep only the states that are read."""
 
 
 @dataclass(frozen=True)

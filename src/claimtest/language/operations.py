@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from claimtest.engine import changes
-from claimtest.engine.requests import Edit, Read, Rows
+from claimtest.engine.requests import NO_EDITS, Edit, Read, Rows
 from claimtest.engine.tree.packing import shared_length
 from claimtest.errors import DataError, ModelError
 from claimtest.language import features
@@ -208,7 +208,9 @@ class Writer:
             read = Read(
                 only or self.stage.blocks[site], own.extended(positions, places, prompts), site
             )
-            return own.model.capture(own.after(prompts), read), finder(own.where(positions))
+            # An audit, or the exact patches beside an attribution, will read them again.
+            found = own.model.capture(own.after(prompts), read, keep_from=NO_EDITS)
+            return found, finder(own.where(positions))
 
         def operation(region: Region, _fit: int) -> Change:
             every, find = self.scene.once((key, region.site), partial(states, region.site))

@@ -6,7 +6,7 @@ import numpy as np
 
 from claimtest.data.table import Table
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Read
+from claimtest.engine.requests import NO_EDITS, Read
 from claimtest.errors import ModelError
 from claimtest.language.places import Place, Unit
 from claimtest.language.positions import in_prompts, is_single
@@ -44,7 +44,8 @@ def by_part(
     """Some rows at a time, with their states: (tokens, blocks, width)."""
     for rows in in_parts([*map(len, places)], len(blocks) * width_of(model, site)):
         read = Read(blocks, [places[row] for row in rows], site)
-        yield rows, model.capture([prompts[row] for row in rows], read)
+        # Each look and each audit takes its means or directions from the same states.
+        yield rows, model.capture([prompts[row] for row in rows], read, keep_from=NO_EDITS)
 
 
 def averaged(model: Model, placed: Sequence[Placed], site: Site, blocks: list[int]) -> Array:

@@ -16,8 +16,6 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from claimtest.code_digests import source_digest
-from claimtest.digests import digest
 from claimtest.errors import ModelError
 from claimtest.language import controls
 from claimtest.language.splits import Validation, ValidationParams, halves_of
@@ -146,21 +144,7 @@ class Probe(Validation):
         def candidate(x: Array, fold: Fold) -> tuple[Array, Array]:
             return y[fold.test], self.logits(x, y, fold).argmax(axis=-1)
 
-        def compute() -> dict[str, Any]:
-            found = self.best(candidate, features, CLASSIFICATION, by, y[:, 0])
-            statistics = {name: vars(each) for name, each in found.statistics.items()}
-            return vars(found) | {"statistics": statistics, "held_out": vars(found.held_out)}
-
-        # Claims and audits often probe the same features, such as a rival's, so a probe is stored.
-        settings = {name: getattr(self.params, name) for name in ProbeParams.model_fields}
-        named = [*features.items()] if isinstance(features, Mapping) else features
-        code, trial = source_digest(type(self).logits), self.trial
-        key = digest(code, trial, settings, self.folds, self.beside, named, y, by)
-        stored = trial.model.runtime.store.remember(key, compute) if code else compute()
-        statistics = {name: Estimate(**each) for name, each in stored["statistics"].items()}
-        return Probed(
-            **stored | {"statistics": statistics, "held_out": HeldOut(**stored["held_out"])}
-        )
+        return self.best(candidate, features, CLASSIFICATION, by, y[:, 0])
 
     def logits(self, x: Array, y: Array, fold: Fold) -> Array:
         """One fold's logistic probe on its test rows: (rows, draws, classes)."""

@@ -12,7 +12,7 @@ from claimtest.code_digests import source_digest
 from claimtest.data.table import Table
 from claimtest.digests import digest
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Read, Rows
+from claimtest.engine.requests import NO_EDITS, Read, Rows
 from claimtest.engine.tree.packing import split_evenly
 from claimtest.errors import DataError
 from claimtest.measures.base import Trial
@@ -92,5 +92,5 @@ def token_states(model: Model, texts: list[list[int]], normed: bool = False) -> 
     read = Read(range(model.shape.depth), slice(None), reduce=norm_last if normed else None)
     lengths = np.array([len(text) for text in texts])
     for part in split_evenly(np.arange(len(texts)), lengths.cumsum(), TOKENS_AT_ONCE):
-        states = model.capture([texts[index] for index in part], read)
+        states = model.capture([texts[index] for index in part], read, keep_from=NO_EDITS)
         yield from np.split(states, lengths[part].cumsum()[:-1])

@@ -1,5 +1,7 @@
 """Quicker ways to compute what a stock module computes."""
 
+import ctypes
+import platform
 from functools import cache
 from typing import Any
 
@@ -23,6 +25,17 @@ def speed_up(module: nn.Module) -> None:
                 setattr(parent, name, nn.GELU(approximate="tanh"))
         if type(parent) in _QUICKER and parent.weight.numel() >= FEWEST_WEIGHTS:  # type: ignore[operator]
             parent.__class__ = _QUICKER[type(parent)]
+            _keep_freed_memory()
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc returns a block's activations to the system at once, and the next block must fault
+    them all in again. That is up to a fifth of a pass, and this lets it keep 256 MB instead."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold, set_option = -1, -3, ctypes.CDLL(None).mallopt
+        set_option(trim_threshold, 2**28)
+        set_option(mmap_threshold, 2**25)
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -94,9 +94,18 @@ class ClaimSession:
         return None
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """Keep each model's claims together, so that it is loaded once."""
-        order = {name: place for place, name in enumerate(self.selection.names)}
-        items.sort(key=lambda i: order[i.job.named.name] if isinstance(i, ClaimItem) else -1)
+        """Keep each model's claims together, so that it is loaded once; and among them those on
+        the same data, so that each finds the passes that the last one kept."""
+        models = {name: place for place, name in enumerate(self.selection.names)}
+        data: dict[object, int] = {}
+
+        def place(item: pytest.Item) -> tuple[int, int]:
+            if not isinstance(item, ClaimItem):
+                return -1, 0
+            read = repr([item.job.file.claim.data.get(key) for key in ("set", "file", "templates")])
+            return models[item.job.named.name], data.setdefault(read, len(data))
+
+        items.sort(key=place)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if self.ids and not session.items and not session.testsfailed and not self.is_worker:

@@ -6,6 +6,7 @@ runs advance together, and each step is two matrix products for all of them.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,10 @@ MAX_HALVINGS = 40
 SUFFICIENT_DECREASE = 1e-4
 # The score of a class with no training rows. Its optimum is minus infinity.
 NEVER = -1e9
+SMALL = 2**12
+"""The most numbers in a problem whose solution is kept."""
+
+Shape = tuple[int, ...]
 
 
 def logistic(
@@ -31,7 +36,20 @@ def logistic(
     scores, (rows, classes) or (rows, draws, classes); the prediction is their argmax. A run stops
     when its next step promises less than `tolerance` of the loss.
     """
-    x, labels = np.asarray(x, np.float64), np.asarray(labels)
+    x, labels = np.asarray(x, np.float64), np.asarray(labels, np.intp)
+    if x.size + labels.size > SMALL:
+        return _fitted(x, labels, c, balanced, tolerance)
+    return _small(x.tobytes(), x.shape, labels.tobytes(), labels.shape, c, balanced, tolerance)
+
+
+@lru_cache(maxsize=2048)
+def _small(x: bytes, shape: Shape, labels: bytes, drawn: Shape, *settings: Any) -> Linear:
+    """Few groups have few different halves, so the refits of a small probe often repeat."""
+    given = np.frombuffer(x).reshape(shape), np.frombuffer(labels, np.intp).reshape(drawn)
+    return _fitted(*given, *settings)
+
+
+def _fitted(x: Array, labels: Array, c: float, balanced: bool, tolerance: float) -> Linear:
     centre = x.mean(axis=0)
     axes = row_space(x - centre)
     design = np.column_stack([(x - centre) @ axes, np.ones(len(x))])

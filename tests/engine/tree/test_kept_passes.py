@@ -8,7 +8,7 @@ import planted
 from claimtest.engine import plain
 from claimtest.engine.changes import add, by_case, scale, skip
 from claimtest.engine.model import Model
-from claimtest.engine.requests import Edit, Intervention, Read
+from claimtest.engine.requests import NO_EDITS, Edit, Intervention, Read
 from claimtest.engine.tree import kept_passes, passes
 from claimtest.models.runtime import Runtime
 from claimtest.store import Store
@@ -107,7 +107,7 @@ def test_kept_passes_stay_within_the_allowance_and_the_oldest_goes_first(run_aga
     run_again(model)
     size = kept_passes.shelf_of(model.network).kept[0].size
     kept_passes.forget()
-    kept_passes.shelf_of(model.network).room = {False: room * size, True: 0}
+    vars(kept_passes.shelf_of(model.network)).update(room=room * size, scratch=None)
     for prompts in sets:
         run_again(model, prompts)
     assert [at for at in (1, 0) if not run_again(model, sets[at])] == kept
@@ -121,6 +121,17 @@ def test_passes_that_do_not_fit_in_memory_go_to_disk_and_leave_no_file(
     assert (run_again(model), run_again(model, block=1)) == (sorted(SOME), [])
     assert [each.on_disk for each in kept_passes.shelf_of(model.network).kept] == [True]
     assert not [*tmp_path.glob(".pass*")]
+
+
+def test_states_that_are_kept_for_reading_are_read_again_and_serve_no_edit(
+    tiny, run_again, unedited
+):
+    read = Read([1, 7], slice(None), "heads")
+    first, _ = tiny.capture(SOME, read, keep_from=NO_EDITS), unedited.clear()
+    np.testing.assert_array_equal(tiny.capture(SOME, read), first)
+    assert unedited == []
+    assert {*kept_passes.shelf_of(tiny.network).kept[0].done.states} == {(1, "heads"), (7, "heads")}
+    assert run_again(tiny, layers=[6]) == sorted(SOME)
 
 
 def test_a_full_disk_only_costs_the_time(monkeypatch, run_again):

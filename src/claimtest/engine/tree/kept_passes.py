@@ -20,6 +20,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from claimtest.engine.requests import Rows
 from claimtest.engine.tree.attention import Memory
 from claimtest.engine.tree.packing import Tree
 from claimtest.models.loading import bytes_free
@@ -31,6 +32,9 @@ SHARE_OF_FREE_MEMORY, SHARE_OF_FREE_DISK = 0.25, 0.5
 MOST_BYTES = 2**30
 """In a CPU's memory, where running out can kill the process with no error to catch."""
 
+Spot = tuple[int, Site]
+"""A block, and a site in it."""
+
 
 @dataclass
 class Pass:
@@ -39,7 +43,7 @@ class Pass:
     members: Indices
     layout: Tree
     memory: Memory = field(default_factory=dict)
-    states: dict[tuple[int, Site], Tensor] = field(default_factory=dict)
+    states: dict[Spot, Tensor] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -47,21 +51,34 @@ class Reach:
     """What a pass holds, or must hold."""
 
     first: int
-    """The first block that can be edited or read."""
+    """The first block from which an edit can be resumed."""
     deepest: int
     site: Site
     """Where the pass stops in the deepest block, of which only the rows read are finished."""
+    spots: frozenset[Spot] = frozenset()
+    """States that it must have."""
 
 
 @dataclass(eq=False)
 class _Kept:
     done: Pass
-    prompts: list[tuple[int, ...]]
+    rows: dict[tuple[int, ...], int]
+    """Each prompt's place in the tree."""
     reach: Reach
     finished: Indices
     size: int
     on_disk: bool
     used: int
+
+    def serves(self, part: Pass, reach: Reach, read: Rows) -> bool:
+        had = self.reach
+        if had.first > reach.first or not reach.spots <= part.states.keys():
+            return False
+        if (reach.deepest, reach.site) != (had.deepest, had.site):
+            return reach.deepest < had.deepest
+        own = read.take(np.flatnonzero(np.isin(read.prompt, part.members)))
+        slots = part.layout.paths[np.searchsorted(part.members, own.prompt), own.position]
+        return bool(np.isin(slots, self.finished).all())
 
 
 _clock = count()
@@ -72,45 +89,42 @@ class Shelf:
 
     def __init__(self, network: Network) -> None:
         self.condition, self.scratch = network.condition(), network.scratch
-        self.room = {False: SHARE_OF_FREE_MEMORY * bytes_free(str(network.device)), True: 0.0}
-        """The most bytes for all networks together, by whether they are on disk."""
+        self.room = SHARE_OF_FREE_MEMORY * bytes_free(str(network.device))
+        """The most bytes in memory, for all networks together."""
         if network.device.type == "cpu":
-            self.room[False] = min(self.room[False], MOST_BYTES)
-            if self.scratch is not None and self.scratch.is_dir():
-                self.room[True] = SHARE_OF_FREE_DISK * shutil.disk_usage(self.scratch).free
+            self.room = min(self.room, MOST_BYTES)
+        else:
+            self.scratch = None
         self.kept: list[_Kept] = []
-        self.places: dict[tuple[int, ...], tuple[_Kept, int]] = {}
+        self.holding: dict[tuple[int, ...], list[_Kept]] = defaultdict(list)
+        """Those that hold each prompt."""
         self.since = 0
         """When the present work began. Its own passes do not push each other out."""
 
-    def find(
-        self, prompts: Sequence[Tokens], reach: Reach, prompt: Indices, position: Indices
-    ) -> list[Pass]:
-        """Passes over some of `prompts`, which are to be read at these tokens."""
+    def find(self, prompts: Sequence[Tokens], reach: Reach, read: Rows) -> list[Pass]:
+        """Passes over some of `prompts`, which are to be `read` at those rows. None is in two."""
         self.since, own = next(_clock), defaultdict(list)
-        for member, each in enumerate(prompts):
-            if place := self.places.get(tuple(each)):
-                own[place[0]].append((member, place[1]))
-        found = []
-        for kept, pairs in own.items():
-            members, rows = np.array(pairs).T
-            layout, had = replace(kept.done.layout, paths=kept.done.layout.paths[rows]), kept.reach
-            serves = had.first <= reach.first and reach.deepest < had.deepest
-            if had.first <= reach.first and (reach.deepest, reach.site) == (had.deepest, had.site):
-                read = np.isin(prompt, members)
-                slots = layout.paths[np.searchsorted(members, prompt[read]), position[read]]
-                serves = bool(np.isin(slots, kept.finished).all())
-            if serves:
-                kept.used = next(_clock)
-                found.append(replace(kept.done, members=members, layout=layout))
+        for member, prompt in enumerate(map(tuple, prompts)):
+            for kept in self.holding.get(prompt, ()):
+                own[kept].append((member, kept.rows[prompt]))
+        found, left = [], np.ones(len(prompts), bool)
+        for kept, pairs in sorted(own.items(), key=lambda item: -len(item[1])):
+            members, rows = (both := np.array(pairs))[left[both[:, 0]]].T
+            layout = replace(kept.done.layout, paths=kept.done.layout.paths[rows])
+            done = replace(kept.done, members=members, layout=layout)
+            if len(members) and kept.serves(done, reach, read):
+                kept.used, left[members] = next(_clock), False
+                found.append(done)
         return found
 
     def keep(self, done: Pass, prompts: Sequence[Tokens], reach: Reach, finished: Indices) -> None:
-        states = {at: each for at, each in done.states.items() if at[0] >= reach.first - 2}
+        states = {
+            at: x for at, x in done.states.items() if at in reach.spots or at[0] >= reach.first - 2
+        }
         memory = dict([*done.memory.items()][reach.first :])
         tensors = [*states.values(), *(each for pair in memory.values() for each in pair)]
         size = sum(each.nbytes for each in tensors)
-        on_disk = next((each for each in self.room if self._make_room(size, each)), None)
+        on_disk = next((each for each in (False, True) if self._make_room(size, each)), None)
         if on_disk is None:
             return
         # Keys and values can be views of a tensor that holds the queries too.
@@ -120,14 +134,16 @@ class Shelf:
         left = iter(tensors)
         states = {at: next(left) for at in states}
         memory = {module: (next(left), next(left)) for module in memory}
-        own = [tuple(prompts[member]) for member in done.members]
+        own = {tuple(prompts[member]): row for row, member in enumerate(done.members)}
         done = replace(done, memory=memory, states=states)
         self.kept.append(kept := _Kept(done, own, reach, finished, size, on_disk, next(_clock)))
-        self.places |= {prompt: (kept, row) for row, prompt in enumerate(own)}
+        for prompt in own:
+            self.holding[prompt].append(kept)
 
     def _make_room(self, size: int, on_disk: bool) -> bool:
         every = [(s, each) for s in _shelves.values() for each in s.kept if each.on_disk == on_disk]
-        excess = size + sum(each.size for _, each in every) - self.room[on_disk]
+        held = sum(each.size for _, each in every)
+        excess = size + held - (self._room_on_disk(held) if on_disk else self.room)
         older = [pair for pair in every if pair[1].used < self.since]
         if excess > sum(each.size for _, each in older):
             return False
@@ -137,11 +153,18 @@ class Shelf:
                 break
         return True
 
+    def _room_on_disk(self, held: int) -> float:
+        """It is asked each time, since other processes may be keeping passes too."""
+        if self.scratch is None or not self.scratch.is_dir():
+            return 0
+        return SHARE_OF_FREE_DISK * (held + shutil.disk_usage(self.scratch).free)
+
     def drop(self, kept: _Kept) -> None:
         self.kept.remove(kept)
-        for prompt in kept.prompts:
-            if self.places.get(prompt, (None,))[0] is kept:
-                del self.places[prompt]
+        for prompt in kept.rows:
+            self.holding[prompt].remove(kept)
+            if not self.holding[prompt]:
+                del self.holding[prompt]
 
 
 def _mapped(tensors: list[Tensor], folder: Path) -> list[Tensor]:
@@ -174,6 +197,7 @@ def forget() -> bool:
     """Free every kept pass. Returns whether there were any."""
     any_kept = any(shelf.kept for shelf in _shelves.values())
     for shelf in _shelves.values():
-        shelf.kept, shelf.places, shelf.room = [], {}, dict.fromkeys(shelf.room, 0.0)
+        # Work that is under way still holds its shelf, and must keep no more.
+        shelf.kept, shelf.holding, shelf.room, shelf.scratch = [], {}, 0, None
     _shelves.clear()
     return any_kept

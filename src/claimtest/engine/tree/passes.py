@@ -7,6 +7,7 @@ the first pack holds the extremes of them all.
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,13 +19,12 @@ from torch import Tensor
 from claimtest.engine.cases import Results
 from claimtest.engine.memory import Mismatch, shrinking, succeeds
 from claimtest.engine.plain import alone
-from claimtest.engine.requests import Read, rows_of, select_rows
+from claimtest.engine.requests import NO_EDITS, Read, rows_of, select_rows
 from claimtest.engine.tree.forward import Resume, last_states, read_states
-from claimtest.engine.tree.kept_passes import Pass, Reach, shelf_of
+from claimtest.engine.tree.kept_passes import Pass, Reach, Spot, shelf_of
 from claimtest.engine.tree.packing import Tree, grow_tree, plan_trees
 from claimtest.models.network import Network
 from claimtest.models.precision import LONG, agree, in_float32
-from claimtest.spec.layers import Site
 from claimtest.spec.tokens import Indices, Tokens
 
 Consumer = Callable[[Pass, Indices, Tensor | None], None]
@@ -35,18 +35,18 @@ def capture(
     network: Network, prompts: Sequence[Tokens], read: Read, keep_from: int | None = None
 ) -> NDArray[Any]:
     """What `read` names, prompt by prompt and then position by position: (rows, layers, width)."""
-    passes = Passes(network, prompts, read, keep_from)
+    spots = [(layer, read.site) for layer in read.layers]
+    passes = Passes(network, prompts, read, keep_from, spots)
     results = Results(read, passes.rows)
 
     def consume(done: Pass, indices: Indices, states: Tensor | None) -> None:
         if states is None:
             slots = passes.rows_in(done)[1]
-            kept = [done.states[layer, read.site][0, slots] for layer in read.layers]
+            kept = [done.states[spot][0, slots] for spot in spots]
             states = torch.stack([each.to(network.device) for each in kept], dim=1)
         results.put(indices, states)
 
-    first = min(read.layers) if keep_from is None else min(keep_from, *read.layers)
-    passes.run(consume, first if read.site == "block" else None)
+    passes.run(consume, NO_EDITS if keep_from is None else keep_from, spots)
     return results.array
 
 
@@ -62,33 +62,30 @@ class Passes:
         prompts: Sequence[Tokens],
         read: Read,
         keep_from: int | None = None,
-        spots: Collection[tuple[int, Site]] = (),
+        spots: Collection[Spot] = (),
     ) -> None:
         self.network, self.prompts, self.read, self.keep_from = network, prompts, read, keep_from
         self.lengths = np.array([len(prompt) for prompt in prompts])
         self.rows = select_rows(read.positions, np.arange(len(prompts)), self.lengths)
         self.spots = {*spots, *((block, "block") for block in range(max(read.layers) + 1))}
 
-    def run(self, consume: Consumer, first: int | None) -> None:
-        """Kept passes serve if they hold the blocks from `first` on. With None, none does."""
-        left, rows, shelf = np.arange(len(self.prompts)), self.rows, shelf_of(self.network)
-        if shelf and first is not None:
-            for done in shelf.find(self.prompts, self._reach(first), rows.prompt, rows.position):
-                consume(done, self.rows_in(done)[0], None)
-                left = np.setdiff1d(left, done.members, assume_unique=True)
+    def run(self, consume: Consumer, first: int, spots: Collection[Spot] = ()) -> None:
+        """A kept pass serves if it holds the blocks from `first` on, and the states at `spots`."""
+        left, shelf = np.arange(len(self.prompts)), shelf_of(self.network)
+        reach = Reach(first, max(self.read.layers), self.read.site, frozenset(spots))
+        for done in shelf.find(self.prompts, reach, self.rows) if shelf else ():
+            consume(done, self.rows_in(done)[0], None)
+            left = np.setdiff1d(left, done.members, assume_unique=True)
 
         def one(members: Indices) -> None:
             done = Pass(members, self._lay_out(members))
             indices, slots = self.rows_in(done)
             consume(done, indices, self._checked(done, slots))
             if shelf and self.keep_from is not None:
-                shelf.keep(done, self.prompts, self._reach(self.keep_from), slots)
+                shelf.keep(done, self.prompts, replace(reach, first=self.keep_from), slots)
 
         if len(left):
             shrinking(self.network, left, self._packs, self._size, one)
-
-    def _reach(self, first: int) -> Reach:
-        return Reach(first, max(self.read.layers), self.read.site)
 
     def rows_in(self, done: Pass) -> tuple[Indices, Indices]:
         """The indices of the rows read in a pass, and their flat rows there."""
