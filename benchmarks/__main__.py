@@ -53,6 +53,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         metavar="PATH",
         help="claims/, or a part of it, for `rerun`; repeatable (default: chord-alignment)",
     )
+    add("--release", type=Path, metavar="DIR", help="an earlier checkout, for `whole-runs`")
     add("--out", type=Path, metavar="FILE", help="also append the table to this file")
     options = parser.parse_args(arguments)
     if unknown := sorted(set(options.works) - set(WORKS)):

@@ -7,19 +7,19 @@ from torch import nn
 
 from benchmarks.contest import Figure
 from benchmarks.prompts import Prompts, distinct_tokens
+from claimtest.models.kernels import linear
 from claimtest.models.network import Network
 
 TARGET = 0.8
 
 
 def matmul_rate(device: torch.device) -> float:
-    """Operations a second, at best, of `torch.mm` on large square matrices."""
+    """Operations a second, at best, of a product of large square matrices, in either library."""
     size = 2048 if device.type == "cpu" else 8192
-    matrix, product = torch.ones(2, size, size, device=device)
-    seconds = []
-    for _ in range(4):
+    matrix, seconds = torch.ones(size, size, device=device), []
+    for multiply in (torch.mm, linear) * 4:
         start = perf_counter()
-        torch.mm(matrix, matrix, out=product)[0, 0].item()
+        multiply(matrix, matrix)[0, 0].item()
         seconds.append(perf_counter() - start)
     return 2 * size**3 / min(seconds)
 

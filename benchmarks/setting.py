@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from claimtest.engine.model import Model
+from claimtest.engine.tree import kept_passes
 from claimtest.models.runtime import Runtime
 from claimtest.run.workspace import Workspace
 from claimtest.store import Store
@@ -58,6 +59,7 @@ class Subject:
     def empty_store(self) -> None:
         """The engine's checks against a plain forward stay passed, as in any run but the first."""
         shutil.rmtree(self.scratch / "store", ignore_errors=True)
+        kept_passes.forget()
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,11 @@ class Setting:
     @property
     def model(self) -> Model:
         return self.subject.model
+
+    @property
+    def pytest_options(self) -> list[str]:
+        device = self.options.device
+        return [f"--model={self.subject.argument}", *([f"--device={device}"] if device else [])]
 
     @property
     def repeats(self) -> int:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from benchmarks import recipes
 from benchmarks.contest import Contest, Side
-from benchmarks.peers.client import peer_side
+from benchmarks.peers.client import OUR_PRODUCTS, peer_side
 from benchmarks.peers.jobs import Sweep, Variants
 from benchmarks.setting import Setting
 from claimtest.engine.model import Model
@@ -19,7 +19,7 @@ from claimtest.models.network import Network
 
 
 def sweep_contest(
-    setting: Setting, title: str, job: Sweep, recipe_target: float | None = None
+    setting: Setting, title: str, job: Sweep, target: float, recipe_target: float | None = None
 ) -> Contest:
     model = setting.model
     few = replace(job, prompts=job.prompts[:1], sites=job.sites[-1:])
@@ -29,8 +29,9 @@ def sweep_contest(
         _recipe_side(setting, job, recipe_target),
         peer_side(setting, "TransformerLens", job, f"{cache}start_at_layer skips no block"),
         peer_side(setting, "nnsight", job, f"{cache}skips the blocks before the edit"),
+        peer_side(setting, f"nnsight, {OUR_PRODUCTS}", job),
     ]
-    return Contest(title, ours, rivals, tolerance=1e-4, peer_target=2, repeats=setting.repeats)
+    return Contest(title, ours, rivals, tolerance=1e-4, peer_target=target, repeats=setting.repeats)
 
 
 def _ours(model: Model, job: Sweep) -> np.ndarray:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from checks import accelerator
-from checks.evidence import disagreements, report
+from checks.evidence import ON_ANOTHER_DEVICE, disagreements, report
 from claimtest.models.runtime import Runtime
 from claimtest.run.claimfile import read_claim
 from claimtest.run.runner import Runner, jobs
@@ -18,7 +18,6 @@ from claimtest.spec.evidence import Row
 from claimtest.store import Store
 
 WORKSPACE = Workspace(SHIPPED)
-TOLERANCE = 1e-3  # Torch picks other attention kernels there, which round differently.
 
 
 def evidence(claims: Iterable[Path], card: str, device: str) -> list[Row]:
@@ -32,7 +31,7 @@ def evidence(claims: Iterable[Path], card: str, device: str) -> list[Row]:
 def check(card: str) -> bool:
     claims = yaml_files(SHIPPED / "claims")
     expected, found = (evidence(claims, card, device) for device in ("cpu", accelerator.NAME))
-    return report(f"{card}, {len(found)} rows", disagreements(expected, found, TOLERANCE))
+    return report(f"{card}, {len(found)} rows", disagreements(expected, found, ON_ANOTHER_DEVICE))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,9 @@ from math import isclose
 
 from claimtest.spec.evidence import Row
 
+ON_ANOTHER_DEVICE = 1e-3
+"""The tolerance. Torch picks other kernels there, which round differently."""
+
 
 def disagreements(expected: Iterable[Row], found: Iterable[Row], tolerance: float = 0) -> list[str]:
     """Rows that are missing, are errors, or differ in their verdict or a number."""

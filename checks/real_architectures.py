@@ -1,8 +1,8 @@
 """Run claims through the qwen, llama and gemma cards, on random weights of the real size.
 
-    python checks/real_architectures.py [--device=cuda]
+    python checks/real_architectures.py
 
-It needs no download, 12 GB of memory and 6 GB of disk. Options go on to pytest.
+It needs no download, 12 GB of memory and 6 GB of disk.
 """
 
 import gc
@@ -17,7 +17,10 @@ from transformers import AutoConfig, PreTrainedTokenizerFast
 
 from claimtest.data.source import SETS, Request
 from claimtest.models.random_weights import untrained
+from claimtest.models.runtime import Runtime
+from claimtest.report.files import read_evidence
 from claimtest.run.workspace import SHIPPED, Workspace
+from claimtest.spec.evidence import Row
 from claimtest.spec.layers import resolve_layers
 
 CLAIMS = ["claims/trajectory/chord-alignment.yaml", "claims/trajectory/dominance-axis.yaml"]
@@ -56,14 +59,19 @@ ARCHITECTURES = {
 }
 
 
-def tokenizer_for(prompts):
-    """One with real merges, since transformers rebuilds a Qwen folder's tokenizer from them."""
+def save_random(config, texts, folder: Path) -> int:
+    """A checkpoint with a tokenizer that knows the words of `texts`. Returns its parameters."""
+    module = untrained(config, 0, dtype="bfloat16")
+    module.save_pretrained(folder)
+    # It needs real merges, since transformers rebuilds a Qwen folder's tokenizer from them.
     learner = ByteLevelBPETokenizer()
-    learner.train_from_iterator(prompts, min_frequency=1, show_progress=False)
-    return PreTrainedTokenizerFast(tokenizer_object=learner._tokenizer)
+    learner.train_from_iterator(texts, min_frequency=1, show_progress=False)
+    PreTrainedTokenizerFast(tokenizer_object=learner._tokenizer).save_pretrained(folder)
+    return module.num_parameters()
 
 
-def check(name: str, scratch: Path) -> None:
+def evidence(name: str, scratch: Path, devices: list[str]) -> dict[str, list[Row]]:
+    """The claims' rows on each device."""
     model_type, sizes, settings, parameters = ARCHITECTURES[name]
     sizes = dict(zip(SIZES, sizes, strict=True))
     config = AutoConfig.for_model(model_type, **sizes, **settings, tie_word_embeddings=True)
@@ -71,29 +79,28 @@ def check(name: str, scratch: Path) -> None:
     for window in windows:
         resolve_layers(window, config.num_hidden_layers, windows)
 
-    module = untrained(config, 0, dtype="bfloat16")
-    assert module.num_parameters() == parameters, module.num_parameters()
-    module.save_pretrained(scratch / "model")
-    del module
-    gc.collect()
     table = SETS["relation-graphs"](groups=5).load(Request())
     table = table.take([each in ("clean", "closure_update") for each in table["condition"]])
-    tokenizer_for(table["prompt"]).save_pretrained(scratch / "model")
+    assert save_random(config, table["prompt"], scratch / "model") == parameters
+    gc.collect()
     rows = zip(*table.columns.values(), strict=True)
     lines = [json.dumps(dict(zip(table.columns, row, strict=True))) for row in rows]
     (scratch / "prompts.jsonl").write_text("\n".join(lines))
 
     options = [f"--model={name}={scratch}/model", f"--data={scratch}/prompts.jsonl"]
-    options += [f"--evidence={scratch}", f"--store={scratch}/store", *sys.argv[1:]]
     command = [sys.executable, "-m", "pytest", *CLAIMS, "-q", "--tb=no", "-m", "not audit"]
-    subprocess.run([*command, *options], cwd=SHIPPED, check=False)
-    results = json.loads((scratch / "evidence.json").read_text())["results"]
-    assert len(results) == len(CLAIMS)
-    assert all(row["verdict"] != "error" for row in results), results
+    found = {}
+    for number, device in enumerate(dict.fromkeys(devices)):
+        own = f"--evidence={scratch}/{number}", f"--store={scratch}/store", f"--device={device}"
+        subprocess.run([*command, *options, *own], cwd=SHIPPED, check=False)
+        found[device] = read_evidence(scratch / str(number)).results
+        assert len(found[device]) == len(CLAIMS)
+    return found
 
 
 if __name__ == "__main__":
     for card in ARCHITECTURES:
         with TemporaryDirectory() as folder:
-            check(card, Path(folder))
+            (rows,) = evidence(card, Path(folder), [Runtime().device]).values()
+        assert all(row.verdict != "error" for row in rows), rows
         print(f"{card}: the card runs at its real size", flush=True)

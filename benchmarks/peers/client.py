@@ -13,7 +13,13 @@ from benchmarks.peers.jobs import Job
 from benchmarks.processes import environment
 from benchmarks.setting import ROOT, Setting, Subject
 
-PEERS = {"TransformerLens": "transformer-lens", "nnsight": "nnsight"}
+OUR_PRODUCTS = "with our matrix products"
+"""Such a side is no peer. It shows how much of a lead comes from work left out."""
+PEERS = {
+    "TransformerLens": "transformer-lens",
+    "nnsight": "nnsight",
+    f"nnsight, {OUR_PRODUCTS}": "nnsight products",
+}
 
 
 @cache
@@ -23,7 +29,7 @@ def _worker(subject: Subject, python: Path) -> subprocess.Popen[bytes]:
     arguments = subject.folder, subject.model.runtime.device, str(torch.get_num_threads())
     command = [python.absolute(), "-m", "benchmarks.peers.worker", *arguments]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    process = subprocess.Popen(command, cwd=ROOT, env=environment(), **pipes)
+    process = subprocess.Popen(command, cwd=ROOT, env=environment(ROOT / "src"), **pipes)
     subject.closing.callback(_worker.cache_clear)
     subject.closing.callback(process.communicate)
     return process
@@ -58,7 +64,7 @@ class Peer:
 
 def peer_side(setting: Setting, name: str, job: Job, note: str = "") -> Side:
     peer = Peer(setting, name, job)
-    return Side(name, peer.run, warm_up=lambda: peer.best, peer=True, note=note)
+    return Side(name, peer.run, warm_up=lambda: peer.best, peer=OUR_PRODUCTS not in name, note=note)
 
 
 def peer_sides(setting: Setting, job: Job, note: str = "") -> list[Side]:

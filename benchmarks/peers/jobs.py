@@ -89,10 +89,10 @@ class Sweep:
 @dataclass(frozen=True)
 class Patching:
     """The mean logit difference with each head, or each block's output at each token, taken from
-    `others`: (depth * units,). The prompts are equally long."""
+    `others`, or without them from the prompts' mean: (depth * units,). They are equally long."""
 
     prompts: Prompts
-    others: Prompts
+    others: Prompts | None
     depth: int
     site: Literal["block", "heads"]
     units: int

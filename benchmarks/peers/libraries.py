@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM
+
+from claimtest.models.kernels import speed_up
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,15 @@ class Library(Protocol):
     def final_norm(self, states: Tensor) -> Tensor: ...
 
 
-def load(folder: Path, device: str) -> Any:
+def load(folder: Path, device: str, *, products: bool = False) -> Any:
+    """With `products`, its matrices are multiplied as claimtest's are."""
     config = AutoConfig.from_pretrained(folder)
     if getattr(config, "activation_function", None) == "gelu_new":
         # The same function in one kernel. claimtest makes this swap, so the peers get it too.
         config.activation_function = "gelu_pytorch_tanh"
     module = AutoModelForCausalLM.from_pretrained(folder, config=config, dtype="float32")
+    if products:
+        speed_up(module)
     return module.to(device).requires_grad_(False)
 
 
@@ -84,10 +90,10 @@ class TransformerLens:
 class NNsight:
     """Wraps the model without its head. It knows the module names of GPT-2 and of Llama."""
 
-    def __init__(self, folder: Path, device: str) -> None:
+    def __init__(self, folder: Path, device: str, *, products: bool = False) -> None:
         import nnsight
 
-        trunk = load(folder, device).base_model
+        trunk = load(folder, device, products=products).base_model
         self.device, self.depth = device, trunk.config.num_hidden_layers
         self.model = model = nnsight.NNsight(trunk)
         if trunk.config.model_type == "gpt2":
@@ -114,8 +120,9 @@ class NNsight:
 LIBRARIES: dict[str, Callable[[Path, str], Library]] = {
     "transformer-lens": TransformerLens,
     "nnsight": NNsight,
+    "nnsight products": partial(NNsight, products=True),
 }
-"""By the name of each one's distribution."""
+"""Each name starts with that of its distribution."""
 
 
 def token_ids(prompts: Sequence[Sequence[int]], device: str) -> Tensor:

@@ -98,10 +98,13 @@ def _sweep(job: Sweep, library: Library, budget: int) -> Tensor:
 
 @perform.register
 def _patching(job: Patching, library: Library, budget: int) -> Tensor:
-    ids, others = (token_ids(each, library.device) for each in (job.prompts, job.others))
+    ids, others = (
+        token_ids(each, library.device) for each in (job.prompts, job.others or job.prompts)
+    )
     if job.own is not None:
         return _by_transformer_lens(job, library, ids, others)
-    ours, theirs = (library.read(Call(each, range(job.depth), whole)) for each in (ids, others))
+    ours = library.read(Call(ids, range(job.depth), whole))
+    theirs = library.read(Call(others, range(job.depth), whole)) if job.others else ours
     cases = np.arange(job.units * len(ids))
     batches = np.array_split(cases, -(-len(cases) * ids.shape[1] // budget))
     axes, found = ours[0].new_tensor(job.axes), []
@@ -109,6 +112,7 @@ def _patching(job: Patching, library: Library, budget: int) -> Tensor:
         start, source = block + (job.site == "block"), theirs[block]
         if job.site == "heads":
             source = _heads(library, others, block, theirs[block - 1])
+        source = source if job.others else source.mean(dim=0).expand_as(source)
         for batch in batches:
             units, rows = np.divmod(batch, len(ids))
             patch = partial(_patched, job, source[rows], units)

@@ -44,7 +44,7 @@ def search(name: str, job: Job) -> tuple[int, str]:
     trial = job.trial()
     budgets = (64, *BUDGETS) if isinstance(job, Sweep) and job.last_only else BUDGETS
     budget = min(budgets, key=lambda budget: timed(name, trial, budget)[0])
-    return budget, f"version {version(name)}; {budget} tokens a batch"
+    return budget, f"version {version(name.split()[0])}; {budget} tokens a batch"
 
 
 def main() -> None:

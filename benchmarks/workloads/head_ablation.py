@@ -22,4 +22,4 @@ def contests(setting: Setting) -> Iterator[Contest]:
     blocks = [(2 * part + 1) * shape.depth // (2 * swept) for part in range(swept)]
     sites = [Variants(block, "heads", kept, "mul") for block in blocks]
     title = f"head ablation, {swept * shape.heads} heads by {count * TOKENS} tokens"
-    yield sweep_contest(setting, title, Sweep(prompts, shape.depth, sites, last_only=False))
+    yield sweep_contest(setting, title, Sweep(prompts, shape.depth, sites, last_only=False), 1)

@@ -31,7 +31,7 @@ def contests(setting: Setting) -> Iterator[Contest]:
         ours,
         rivals,
         states.TOLERANCE,
-        peer_target=2,
+        peer_target=1,
         repeats=setting.repeats,
         figures=lambda timings: [matmul_share(model.network, prompts, timings[ours.name].seconds)],
     )

@@ -8,13 +8,11 @@ import numpy as np
 
 import claimtest
 from benchmarks.contest import Contest, Side, absolute_error
+from benchmarks.names import answers_of, name_table, tokens_of
 from benchmarks.peers.client import peer_side, peer_sides
 from benchmarks.peers.jobs import Patching
 from benchmarks.setting import Setting
 
-NAMES = ["Mary", "John", "Paul", "Anna", "David", "Tom", "James", "Mark"]
-PLACES = ["store", "park", "school", "house", "office"]
-FRAME = "When {} and {} went to the {}, {} gave a drink to"
 SAMPLED = 12
 """TransformerLens' own function makes a whole pass for each cell, so a few of them time it."""
 MAPS = {
@@ -24,23 +22,20 @@ MAPS = {
 
 
 def contests(setting: Setting) -> Iterator[Contest]:
-    table = claimtest.Table.of("names", map(_row, range(setting.sized(tiny=2, small=8, large=32))))
+    table = name_table(setting.sized(tiny=2, small=8, large=32))
     model = setting.model.reading(table)
-    prompts, others = (
-        model.encode(table.with_column("prompt", table[c])) for c in ("prompt", "clean")
-    )
-    lead, competitor = (model.head_rows(model.answer_ids(table, c)) for c in ("lead", "competitor"))
-    answers = [model.answer_ids(table, column) for column in ("lead", "competitor")]
+    prompts, others = (tokens_of(model, table, column) for column in ("prompt", "clean"))
+    answers, axes = answers_of(model, table)
     for site, (title, place, over) in MAPS.items():
         units = model.shape.heads if site == "heads" else len(prompts[0])
-        job = Patching(prompts, others, model.shape.depth, site, units, lead - competitor)
+        job = Patching(prompts, others, model.shape.depth, site, units, axes)
         cells = np.linspace(0, job.depth * units - 1, SAMPLED).round().astype(int)
         stock = peer_side(setting, "TransformerLens", replace(job, own=(cells, *answers)))
         sample = {"share": SAMPLED / (job.depth * units), "sample": lambda ours, at=cells: ours[at]}
         stock = replace(
             stock, name="TransformerLens' own function", peer=False, target=10, **sample
         )
-        run = partial(_ours, model, table, place | {"set": {"from": "clean"}})
+        run = partial(mapped, model, table, place | {"set": {"from": "clean"}})
         yield Contest(
             f"map of {title}, {len(prompts)} prompts of {len(prompts[0])} tokens",
             Side("claimtest", partial(run, over), warm_up=partial(run, None)),
@@ -52,14 +47,7 @@ def contests(setting: Setting) -> Iterator[Contest]:
         )
 
 
-def _row(number: int) -> dict[str, str]:
-    a, b = NAMES[number % 8], NAMES[(number + 1 + number // 8) % 8]
-    place = PLACES[number % 5]
-    texts = {"prompt": FRAME.format(a, b, place, a), "clean": FRAME.format(a, b, place, b)}
-    return texts | {"lead": a, "competitor": b}
-
-
-def _ours(model: claimtest.Model, table: claimtest.Table, edit: dict, over: object) -> np.ndarray:
+def mapped(model: claimtest.Model, table: claimtest.Table, edit: dict, over: object) -> np.ndarray:
     """Each cell's mean logit difference after the patch."""
     found = claimtest.effect(model, table, edit, map=over)
     return np.array([(found.rows["before"] + change).mean() for change in found.map.values()])

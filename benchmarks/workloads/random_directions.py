@@ -21,4 +21,5 @@ def contests(setting: Setting) -> Iterator[Contest]:
     blocks = shape.depth // 2, 2 * shape.depth // 3
     sites = [Variants(block, "block", directions, "add") for block in blocks]
     title = f"edit grid, {count} prompts by {len(blocks)} blocks by {draws} random directions"
-    yield sweep_contest(setting, title, Sweep(prompts, shape.depth, sites, last_only=True), 50)
+    job = Sweep(prompts, shape.depth, sites, last_only=True)
+    yield sweep_contest(setting, title, job, setting.sized(tiny=1.5, small=1.5, large=2.5), 50)

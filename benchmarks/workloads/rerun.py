@@ -4,15 +4,12 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
-import pytest
 import yaml
 
 from benchmarks.contest import Contest, Figure, Side, Timed
-from benchmarks.processes import python
+from benchmarks.processes import timed_claims
 from benchmarks.setting import ROOT, Setting
-from claimtest.report.files import read_evidence
 from claimtest.run.workspace import Workspace, yaml_files
 from claimtest.spec.evidence import Row
 
@@ -79,23 +76,12 @@ class _Copy:
         (root / "conftest.py").write_text((ROOT / "conftest.py").read_text() + LISTING_IMPORTS)
         self.arguments = [
             *(path.resolve().relative_to(ROOT) for path in options.claims or [ONE_CLAIM]),
-            f"--model={setting.subject.argument}",
+            *setting.pytest_options,
             f"--store={root / 'store'}",
-            *([f"--device={options.device}"] if options.device else []),
         ]
 
     def run(self) -> Timed:
-        evidence = self.root / "reports" / "latest"
-        shutil.rmtree(evidence, ignore_errors=True)
-        # A refuted claim is a failed test, and takes as long as any other.
-        accepted = pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED
-        start = perf_counter()
-        python("-m", "pytest", *self.arguments, folder=self.root, accepted=accepted)
-        seconds = perf_counter() - start
-        rows = read_evidence(evidence).results
-        if broken := next((row for row in rows if row.verdict == "error"), None):
-            raise RuntimeError(f"{broken.claim} could not run: {broken.reason}")
-        return Timed(seconds, rows)
+        return timed_claims(self.arguments, self.root, self.root / "reports" / "latest")
 
     def imported(self, module: str) -> bool:
         """Whether the last run imported it."""
