@@ -28,6 +28,8 @@ from transformers.models.auto.modeling_auto import (
 import claimtest
 from checks.tiny_configs import tiny_settings
 from claimtest import ClaimtestError, Edit, Intervention, Read
+from claimtest.engine import changes
+from claimtest.engine import plain as executor
 from claimtest.engine.generation import Decoding, generate
 from claimtest.models.kinds import maker
 from claimtest.report.markdown import table
@@ -87,6 +89,11 @@ def comparisons(model, stock) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         logits, states = zip(*(plain(stock, blocks, each) for each in prompts), strict=True)
         yield "logits", model.capture(prompts, out), logits
         yield "states", model.capture(prompts, Read(range(depth))), states
+    # A tree skips what comes before these sites in the edited block. Padded batches skip nothing.
+    for site in ("heads", "attention", "neurons", "mlp") if network.mode == "tree" else ():
+        if model.units(site)[1]:
+            work = PROMPTS, [Intervention([Edit(1, changes.scale(-1), slice(2, None), site)])], out
+            yield f"edits of {site}", model.intervene(*work), executor.intervene(network, *work)
     # A norm after each addition leaves no sum to compare.
     summed = not isinstance(network.final_norm, torch.nn.Identity)
     for block in np.flatnonzero(model.units("mlp")[1:]) + 1 if summed else ():
@@ -133,7 +140,7 @@ def outcome(model_type: str, settings: dict | None, folder: Path) -> tuple[str, 
         for what, found, expected in chain(
             comparisons(model, stock), () if model.shape.masked else continuations(model, stock)
         ):
-            error = np.abs(found - np.array(expected)).max() / max(1, np.abs(expected).max())
+            error = np.abs(np.subtract(found, expected)).max() / max(1, np.abs(expected).max())
             if not error <= TOLERANCE:
                 return "WRONG", f"{what} are off by {error:.2g}"
         if runs(folder / "model", "bfloat16"):

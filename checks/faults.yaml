@@ -293,3 +293,23 @@ an attribution drops the chain rule through a probability:
   tests: measures/test_attribution.py -k each_cell and gpt2
   old: np.array(rates)[column, row] * np.exp
   new: np.sign(rates)[column, row] * np.exp
+a start is shared whatever the labels of its edit:
+  file: engine/tree/branches.py
+  tests: engine/tree/test_branches.py -k templates_start
+  old: self.alike.labels * (max
+  new: 0 * self.alike.labels * (max
+a kept pass is read at rows that it never finished:
+  file: engine/tree/kept_passes.py
+  tests: engine/tree/test_kept_passes.py -k does_not_hold
+  old: bool(np.isin(slots, self.finished).all())
+  new: "True"
+a kept pass outlives a change of weights:
+  file: engine/tree/kept_passes.py
+  tests: engine/tree/test_kept_passes.py -k outlives
+  old: " or _shelves[network].condition != condition"
+  new: ""
+generated tokens are twins above their edit:
+  file: engine/twins.py
+  tests: engine/test_twins.py -k every_dose and gpt2
+  old: '"below" if block < start else "above"'
+  new: '"below"'

@@ -4,11 +4,16 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain, takewhile
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from claimtest.data.cells import LIST, holds_messages
 from claimtest.data.table import Chat, Table
 from claimtest.errors import DataError
 from claimtest.models.chat import Framed, in_template
+
+LISTS_KEPT = 8
+
+_latest: WeakKeyDictionary[Any, dict[tuple[str, ...], list[list[int]]]] = WeakKeyDictionary()
 
 
 def framed(tokenizer: Any, table: Table) -> Framed | None:
@@ -51,8 +56,16 @@ def tokenize(
 
 
 def _bare(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
-    options = {"add_special_tokens": False, "truncation": False, "verbose": False}
-    return tokenizer(list(texts), **options)["input_ids"] if len(texts) else []
+    """Each look, audit and claim asks for a table's texts several times, so the last are kept."""
+    if not len(texts):
+        return []
+    kept, key = _latest.setdefault(tokenizer, {}), tuple(texts)
+    options = dict.fromkeys(["add_special_tokens", "truncation", "verbose"], False)
+    found = kept.pop(key, None) or tokenizer([*texts], **options)["input_ids"]
+    kept[key] = found
+    if len(kept) > LISTS_KEPT:
+        del kept[next(iter(kept))]
+    return [ids.copy() for ids in found]
 
 
 def _start(tokenizer: Any, bos: bool) -> list[int]:
