@@ -6,6 +6,7 @@ import torch
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
+from claimtest.engine.tree import kept_passes
 from planted import FAMILIES, tiny_model
 
 settings.register_profile(
@@ -30,6 +31,12 @@ def _own_store(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(os.environ, "CLAIMTEST_STORE", str(tmp_path_factory.mktemp("store")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_kept_passes():
+    """One that another test left would round differently."""
+    kept_passes.forget()
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from claimtest import Edit, add
+from claimtest import Edit, Intervention, add
 from claimtest.engine.generation import ENDED, Decoding, generate
 from claimtest.engine.variants import joined
-from planted import oracle, tiny_model
+from planted import architecture, oracle, tiny_model
 
 PROMPTS = [[5, 6, 7, 8, 9], [5, 6, 7], [5, 6, 7, 8, 3], [9, 9]]
 STEPS, DOSES = 7, [0, 0.01, 0.3, 3]
@@ -57,3 +57,15 @@ def test_the_prompts_are_read_once_below_the_edit_and_only_their_ends_in_the_las
     starts = {tuple(prompt[: end + 1]) for prompt in PROMPTS for end in range(len(prompt))}
     tokens, padding = sum(map(len, PROMPTS)), 1
     assert [rows[at] for at in (4, 5, 7)] == [len(starts) + padding, 4 * tokens + padding, 16]
+
+
+def test_a_model_that_reads_its_whole_text_again_is_spared_nothing_from_then_on(monkeypatch):
+    rope = {"rope_type": "longrope", "rope_theta": 1e4, "original_max_position_embeddings": 12}
+    rope |= {"short_factor": [1.0] * 4, "long_factor": [3.0] * 4}
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "max_position_embeddings": 64}
+    sizes |= {"num_hidden_layers": 3, "num_attention_heads": 4, "pad_token_id": 0}
+    model = architecture("phi3", **sizes, original_max_position_embeddings=12, rope_parameters=rope)
+    work = model.network, [[5, 9, *range(at, at + 7)] for at in (20, 30)], Intervention([])
+    found = generate(*work, Decoding(8, [9]))
+    monkeypatch.setattr("claimtest.engine.twins.WORTH_SPARING", 2)
+    assert found.tolist() == generate(*work, Decoding(8, [9])).tolist()

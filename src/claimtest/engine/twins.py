@@ -34,6 +34,7 @@ class Twins:
         self.latest = [-1] * len(lengths)
         self.seen = -lengths.max()
         """How many tokens have been seen since the prompts' ends."""
+        self.lost = False
         self.chosen: dict[str, Chosen] = {}
 
     @contextmanager
@@ -52,9 +53,11 @@ class Twins:
 
     def _choose(self, kind: str, count: int) -> Chosen:
         chosen = self.chosen[kind]
-        return chosen if chosen and len(chosen[1]) == count else None
+        return chosen if chosen and not self.lost and len(chosen[1]) == count else None
 
     def _see(self, ids: Tensor) -> None:
+        # A model that drops its cache reads the whole text again. Nothing is spared from then on.
+        self.lost = self.lost or (self.seen >= 0 and ids.shape[1] > 1)
         position = self.lengths[:, None] + self.seen + np.arange(ids.shape[1])
         self.seen += ids.shape[1]
         below = np.zeros(position.shape, np.intp)

@@ -30,7 +30,7 @@ def _draw(tensor: Tensor, rng: np.random.Generator, mean: float, std: float) -> 
     else:
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
             [*pool.map(fill, parts, rng.spawn(len(parts)))]
-    with torch.no_grad():
+    with torch.no_grad():  # This costs nothing if `flat` is the tensor's own memory.
         return tensor.copy_(flat.view(tensor.shape))
 
 

@@ -46,7 +46,9 @@ def logistic(
 def _small(x: bytes, shape: Shape, labels: bytes, drawn: Shape, *settings: Any) -> Linear:
     """Few groups have few different halves, so the refits of a small probe often repeat."""
     given = np.frombuffer(x).reshape(shape), np.frombuffer(labels, np.intp).reshape(drawn)
-    return _fitted(*given, *settings)
+    found = _fitted(*given, *settings)
+    found.weights.flags.writeable = found.intercept.flags.writeable = False
+    return found
 
 
 def _fitted(x: Array, labels: Array, c: float, balanced: bool, tolerance: float) -> Linear:

@@ -1,15 +1,19 @@
 """Work that resumes from a kept pass gives what the plain executor gives."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 import torch
 
+import claimtest
 import planted
 from claimtest.engine import plain
 from claimtest.engine.changes import add, by_case, scale, skip
 from claimtest.engine.model import Model
 from claimtest.engine.requests import NO_EDITS, Edit, Intervention, Read
 from claimtest.engine.tree import kept_passes, passes
+from claimtest.engine.tree.branches import Branches
 from claimtest.models.runtime import Runtime
 from claimtest.store import Store
 
@@ -32,7 +36,6 @@ def tiny(request):
 @pytest.fixture(autouse=True)
 def unedited(monkeypatch):
     """The prompts of each unedited pass since the last was cleared, the engine's checks apart."""
-    kept_passes.forget()
     checked, seen = passes.Passes._checked, []
 
     def spying(self, done, slots):
@@ -40,8 +43,7 @@ def unedited(monkeypatch):
         return checked(self, done, slots)
 
     monkeypatch.setattr(passes.Passes, "_checked", spying)
-    yield seen
-    kept_passes.forget()
+    return seen
 
 
 @pytest.fixture
@@ -152,3 +154,32 @@ def test_a_reader_cannot_change_a_kept_pass(run_again):
     )
     model.intervene(SOME, [Intervention([wiping])], Read([7]))
     assert run_again(model) == []
+
+
+@pytest.mark.parametrize(("family", "site"), [("falcon", "mlp"), ("opt", "neurons")])
+def test_states_that_a_block_overwrites_or_flattens_are_kept_as_read(family, site, unedited):
+    sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4}
+    model, read = planted.architecture(family, **sizes), Read([0, 1], slice(None), site)
+    first, _ = model.capture(SOME, read, keep_from=NO_EDITS), unedited.clear()
+    np.testing.assert_array_equal(model.capture(SOME, read), first)
+    assert (model.network.mode, unedited) == ("tree", [])
+
+
+@pytest.mark.parametrize("failing", ["keep", "grown"])
+def test_running_out_of_memory_once_changes_no_attribution(monkeypatch, tmp_path, failing):
+    rows = [{"prompt": f"So {name} ran to", "lead": "Ann", "competitor": "Bob"} for name in "ABCD"]
+    owner, calls = kept_passes.Shelf if failing == "keep" else Branches, count()
+    own, found = getattr(owner, failing), []
+
+    def once(*given):
+        if found and next(calls) == 1:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return own(*given)
+
+    monkeypatch.setattr(owner, failing, once)
+    for attempt in "12":
+        model = tiny_model(store=Store(tmp_path / attempt))
+        model.network.budget = 8
+        found.append(claimtest.attribution(model, rows, {"heads": "all", "set": "zero"}, check=0))
+    assert next(calls) > 1
+    np.testing.assert_allclose(*(each.rows["change"] for each in found), atol=1e-4)

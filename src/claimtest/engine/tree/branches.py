@@ -105,7 +105,7 @@ class Branches(Cases):
         rows = torch.as_tensor(copied, device=self.network.device)
 
         def unedited(block: int, site: Site) -> Tensor:
-            return (own := done.states[block, site]).index_select(1, rows.to(own.device))
+            return (own := done.states[block, site]).index_select(-2, rows.to(own.device))
 
         # A bypassed block must return its true output if that is read, or is an edit's input.
         needed = {self.start - 1, self.start - 2, *self.read.layers}

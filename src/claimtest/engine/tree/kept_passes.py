@@ -1,8 +1,8 @@
 """Keep unedited passes, so that later work on the same prompts need not repeat them.
 
 A sweep, an audit or the next claim often edits the prompts that were just edited. Passes stay in
-memory up to an allowance, and on a CPU the rest go to disk, which is far quicker than running them
-again. The least recently used go first. Without a kept pass the results are the same.
+memory up to an allowance, and on a CPU those for edits then go to disk, which is far quicker than
+running them again. The least recently used go first. Without a kept pass the results are the same.
 """
 
 import shutil
@@ -20,7 +20,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from claimtest.engine.requests import Rows
+from claimtest.engine.requests import NO_EDITS, Rows
 from claimtest.engine.tree.attention import Memory
 from claimtest.engine.tree.packing import Tree
 from claimtest.models.loading import bytes_free
@@ -31,6 +31,7 @@ from claimtest.spec.tokens import Indices, Tokens
 SHARE_OF_FREE_MEMORY, SHARE_OF_FREE_DISK = 0.25, 0.5
 MOST_BYTES = 2**30
 """In a CPU's memory, where running out can kill the process with no error to catch."""
+MOST_BYTES_ON_DISK = 2**34
 
 Spot = tuple[int, Site]
 """A block, and a site in it."""
@@ -98,6 +99,8 @@ class Shelf:
         self.kept: list[_Kept] = []
         self.holding: dict[tuple[int, ...], list[_Kept]] = defaultdict(list)
         """Those that hold each prompt."""
+        self.found: list[Pass] = []
+        """What `find` last gave. `forget` empties it, and their prompts are then run afresh."""
         self.since = 0
         """When the present work began. Its own passes do not push each other out."""
 
@@ -107,24 +110,22 @@ class Shelf:
         for member, prompt in enumerate(map(tuple, prompts)):
             for kept in self.holding.get(prompt, ()):
                 own[kept].append((member, kept.rows[prompt]))
-        found, left = [], np.ones(len(prompts), bool)
+        self.found, left = [], np.ones(len(prompts), bool)
         for kept, pairs in sorted(own.items(), key=lambda item: -len(item[1])):
             members, rows = (both := np.array(pairs))[left[both[:, 0]]].T
             layout = replace(kept.done.layout, paths=kept.done.layout.paths[rows])
             done = replace(kept.done, members=members, layout=layout)
             if len(members) and kept.serves(done, reach, read):
                 kept.used, left[members] = next(_clock), False
-                found.append(done)
-        return found
+                self.found.append(done)
+        return self.found
 
     def keep(self, done: Pass, prompts: Sequence[Tokens], reach: Reach, finished: Indices) -> None:
-        states = {
-            at: x for at, x in done.states.items() if at in reach.spots or at[0] >= reach.first - 2
-        }
         memory = dict([*done.memory.items()][reach.first :])
-        tensors = [*states.values(), *(each for pair in memory.values() for each in pair)]
+        tensors = [*done.states.values(), *(each for pair in memory.values() for each in pair)]
         size = sum(each.nbytes for each in tensors)
-        on_disk = next((each for each in (False, True) if self._make_room(size, each)), None)
+        places = (False,) if reach.first == NO_EDITS else (False, True)
+        on_disk = next((each for each in places if self._make_room(size, each)), None)
         if on_disk is None:
             return
         # Keys and values can be views of a tensor that holds the queries too.
@@ -132,7 +133,7 @@ class Shelf:
         if on_disk and self.scratch and not (tensors := _mapped(tensors, self.scratch)):
             return
         left = iter(tensors)
-        states = {at: next(left) for at in states}
+        states = {at: next(left) for at in done.states}
         memory = {module: (next(left), next(left)) for module in memory}
         own = {tuple(prompts[member]): row for row, member in enumerate(done.members)}
         done = replace(done, memory=memory, states=states)
@@ -157,7 +158,8 @@ class Shelf:
         """It is asked each time, since other processes may be keeping passes too."""
         if self.scratch is None or not self.scratch.is_dir():
             return 0
-        return SHARE_OF_FREE_DISK * (held + shutil.disk_usage(self.scratch).free)
+        free = shutil.disk_usage(self.scratch).free
+        return min(SHARE_OF_FREE_DISK * (held + free), MOST_BYTES_ON_DISK)
 
     def drop(self, kept: _Kept) -> None:
         self.kept.remove(kept)
@@ -199,5 +201,6 @@ def forget() -> bool:
     for shelf in _shelves.values():
         # Work that is under way still holds its shelf, and must keep no more.
         shelf.kept, shelf.holding, shelf.room, shelf.scratch = [], {}, 0, None
+        shelf.found.clear()
     _shelves.clear()
     return any_kept

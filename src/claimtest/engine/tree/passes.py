@@ -42,7 +42,7 @@ def capture(
     def consume(done: Pass, indices: Indices, states: Tensor | None) -> None:
         if states is None:
             slots = passes.rows_in(done)[1]
-            kept = [done.states[spot][0, slots] for spot in spots]
+            kept = [done.states[spot].flatten(0, -2)[slots] for spot in spots]
             states = torch.stack([each.to(network.device) for each in kept], dim=1)
         results.put(indices, states)
 
@@ -67,22 +67,28 @@ class Passes:
         self.network, self.prompts, self.read, self.keep_from = network, prompts, read, keep_from
         self.lengths = np.array([len(prompt) for prompt in prompts])
         self.rows = select_rows(read.positions, np.arange(len(prompts)), self.lengths)
-        self.spots = {*spots, *((block, "block") for block in range(max(read.layers) + 1))}
+        # An edit takes its block's input, which is the output of the block before that.
+        blocks = range(max((keep_from or 0) - 2, 0), max(read.layers) + 1)
+        self.spots = {*spots, *((block, "block") for block in blocks)}
 
     def run(self, consume: Consumer, first: int, spots: Collection[Spot] = ()) -> None:
         """A kept pass serves if it holds the blocks from `first` on, and the states at `spots`."""
         left, shelf = np.arange(len(self.prompts)), shelf_of(self.network)
         reach = Reach(first, max(self.read.layers), self.read.site, frozenset(spots))
-        for done in shelf.find(self.prompts, reach, self.rows) if shelf else ():
-            consume(done, self.rows_in(done)[0], None)
-            left = np.setdiff1d(left, done.members, assume_unique=True)
+        found = shelf.find(self.prompts, reach, self.rows) if shelf else []
+        while found:
+            left = np.setdiff1d(left, found[-1].members, assume_unique=True)
+            indices = self.rows_in(found[-1])[0]
+            consume(found.pop(), indices, None)
 
         def one(members: Indices) -> None:
             done = Pass(members, self._lay_out(members))
             indices, slots = self.rows_in(done)
-            consume(done, indices, self._checked(done, slots))
+            states = self._checked(done, slots)
+            # Keeping can run out of memory, and the pack is then run again. So it comes first.
             if shelf and self.keep_from is not None:
                 shelf.keep(done, self.prompts, replace(reach, first=self.keep_from), slots)
+            consume(done, indices, states)
 
         if len(left):
             shrinking(self.network, left, self._packs, self._size, one)
@@ -126,10 +132,14 @@ class Passes:
         """The states at the flat rows `slots` of a pass, which is filled in if it is to be kept."""
         if self.keep_from is None:
             return read_states(self.network, done.layout, self.read, slots)
+
+        def save(spot: Spot, states: Tensor) -> None:
+            # Some blocks go on to add to these tensors in place.
+            done.states[spot] = states.clone()
+
         with ExitStack() as stack:
             for spot in self.spots:
-                save = partial(done.states.__setitem__, spot)
-                stack.enter_context(self.network.watching(*spot, save))
+                stack.enter_context(self.network.watching(*spot, partial(save, spot)))
             resume = Resume(memory=done.memory)
             return read_states(self.network, done.layout, self.read, slots, resume)
 
