@@ -44,7 +44,7 @@ def contests(setting: Setting) -> Iterator[Figure]:
             if setting.size == "large":
                 growth = _in_python(setting, _claim(name, many)) / seconds
                 title, met = f"{name}, {10 * count:,} rows", growth <= MOST_GROWTH
-                yield Figure(title, f"{growth:.1f} times as long", "10 at most", met)
+                yield Figure(title, f"{growth:.1f} times as long", f"{MOST_GROWTH} at most", met)
 
 
 def _write_rows(setting: Setting, folder: Path, count: int) -> Path:

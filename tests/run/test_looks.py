@@ -370,7 +370,7 @@ def test_a_measure_that_a_rare_row_can_decide_goes_straight_to_the_cap(run, one_
 
 
 def test_the_measures_of_energy_take_one_look():
-    assert all(MEASURES[f"tail-{name}"].one_look for name in ("energy", "structure", "ablation"))
+    assert all(MEASURES[f"tail-{name}"].one_look for name in ("energy", "structure"))
 
 
 @pytest.mark.parametrize("kept", [1, 0])

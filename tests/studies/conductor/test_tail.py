@@ -13,6 +13,8 @@ from claimtest.data.source import Request
 from claimtest.engine.model import Model
 from claimtest.measures.base import Trial
 from claimtest.measures.passages import passages
+from claimtest.studies.conductor.tail import TailParams
+from claimtest.studies.conductor.tail_ablation import tail_ablation
 from planted import claim_verdict, measure, oracle, tiny_model
 
 CORPUS = StateOfTheUnion().load(Request("smoke"))
@@ -77,9 +79,16 @@ def test_overlap_tells_a_structured_tail_from_noise_and_from_a_rotation():
         assert found == pytest.approx(8 / WIDTH, abs=0.06)
 
 
-def test_the_ablations_match_a_plain_forward_with_the_last_block_projected():
+@pytest.mark.parametrize("look", [4, 12])
+def test_the_ablations_match_a_plain_forward_with_the_last_block_projected(look):
+    """The axes come from all twelve passages, however few a look scores."""
     model = tiny_model().reading(CORPUS)
     tokens, module = torch.tensor(passages(Trial(model, CORPUS), 12, 24).tokens), oracle(model)
+
+    trial = Trial(model, CORPUS, "smoke", passages=12)
+    unscored = [row not in passages(trial, look, 24).prompts for row in tokens.tolist()]
+    labels = tokens.index_fill(1, torch.tensor(1), -100)
+    labels[torch.tensor(unscored)] = -100
 
     def loss(keep):
         def project(_module, _inputs, states):
@@ -92,8 +101,8 @@ def test_the_ablations_match_a_plain_forward_with_the_last_block_projected():
             return torch.cat([states[:, :1], torch.tensor(kept).view(12, 23, -1)], dim=1)
 
         with module.transformer.h[-1].register_forward_hook(project):
-            return module(tokens, labels=tokens.index_fill(1, torch.tensor(1), -100)).loss.item()
+            return module(tokens, labels=labels).loss.item()
 
     for keep in ("intact", "tail_only", "visible_only"):
-        found = value("tail-ablation", f"loss_{keep}", model, passages=12)
-        assert found == pytest.approx(loss(keep), abs=1e-4)
+        found = tail_ablation(trial, TailParams(passages=look)).statistics[f"loss_{keep}"]
+        assert found.value == pytest.approx(loss(keep), abs=1e-4)

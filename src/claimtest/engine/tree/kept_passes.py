@@ -29,7 +29,7 @@ from claimtest.spec.layers import Site
 from claimtest.spec.tokens import Indices, Tokens
 
 SHARE_OF_FREE_MEMORY, SHARE_OF_FREE_DISK = 0.25, 0.5
-MOST_BYTES = 2**30
+MOST_BYTES = 2**29
 """In a CPU's memory, where running out can kill the process with no error to catch."""
 MOST_BYTES_ON_DISK = 2**34
 

@@ -90,11 +90,12 @@ def signatures(trial: Trial, z: Array, folds: list[Fold], alpha: float) -> Array
 
 def _signatures(_model: Model, z: Array, rows: list[Array], alpha: float, sketches: Array) -> Array:
     def one(before: Array, after: Array) -> Array:
-        matrix = ridge(before, after, alpha).weights
-        # The map is zero outside the rows' span, which is far narrower than the model.
-        within = row_space(before - before.mean(axis=0)).T @ matrix
+        # The map is `shares @ after`, and zero outside the rows' span. Both are far narrower
+        # than the model, so the map itself is never formed.
+        shares = ridge(before, np.eye(len(before)), alpha).weights
+        within = row_space(before - before.mean(axis=0)).T @ shares @ after
         singular = np.sqrt(np.linalg.eigvalsh(within @ within.T).clip(0))[::-1]
-        sketch = sketches[0] @ matrix @ sketches[1].T
+        sketch = sketches[0] @ shares @ (after @ sketches[1].T)
         return np.concatenate([sketch.ravel(), spectrum_summary(singular)])
 
     steps = range(z.shape[1] - 1)
