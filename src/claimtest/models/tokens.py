@@ -60,7 +60,7 @@ def _bare(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
     if not len(texts):
         return []
     kept, key = _latest.setdefault(tokenizer, {}), tuple(texts)
-    options = dict.fromkeys(["add_special_tokens", "truncation", "verbose"], False)
+    options = {"add_special_tokens": False, "truncation": False, "verbose": False}
     found = kept.pop(key, None) or tokenizer([*texts], **options)["input_ids"]
     kept[key] = found
     if len(kept) > LISTS_KEPT:
