@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimtest.engine.requests import Edit, Intervention, Read
+from claimtest.engine.tree.kept_passes import forget
 from claimtest.errors import ModelError
 from claimtest.models.hooks import on_input, on_output
 from planted import architecture, oracle, tiny_model
@@ -191,6 +192,7 @@ def test_an_error_in_an_edit_leaves_the_model_and_other_peoples_hooks_as_they_we
             tiny.intervene(PROMPTS, [Intervention([Edit(5, broken)])], Read([7]))
         assert hooks() == attached
     assert tiny.network.config._attn_implementation == attention
+    forget()  # Or the states would come from a kept pass, and not from the model.
     np.testing.assert_array_equal(tiny.capture(PROMPTS, Read([7])), before)
 
 
