@@ -185,7 +185,7 @@ def test_the_controls_of_words_know_each_word_alone():
 
 def test_only_new_prompts_are_run_and_each_once(monkeypatch):
     table, ran, capture = tagged(12), [], Model.capture
-    monkeypatch.setattr(Model, "capture", lambda *a: ran.append(len(a[1])) or capture(*a))
+    monkeypatch.setattr(Model, "capture", lambda *a, **k: ran.append(len(a[1])) or capture(*a, **k))
     model = tiny_model().reading(table)
     for data in table.take(range(9)), table:
         place = Place(layers=5, site="attention")

@@ -272,14 +272,12 @@ def test_rows_added_to_a_table_are_all_that_the_model_is_run_on(run, monkeypatch
     measured(rows[:6], "warm")
     cold, prompts = measured(rows, "cold"), set()
 
-    def spy(own, model, given, *rest):
+    def spy(model, given, *rest, own, **options):
         prompts.update(model.tokenizer.decode(each[:8]) for each in given)
-        return own(model, given, *rest)
+        return own(model, given, *rest, **options)
 
     for name in "capture", "intervene":
-        monkeypatch.setattr(
-            Model, name, partialmethod(lambda m, *a, own: spy(own, m, *a), own=getattr(Model, name))
-        )
+        monkeypatch.setattr(Model, name, partialmethod(spy, own=getattr(Model, name)))
     assert measured(rows, "warm") == pytest.approx(cold, abs=1e-5)
     assert {text.split()[3] for text in prompts} == {"Flo", "Gus"}
 

@@ -145,6 +145,7 @@ def test_interventions_a_b_a_give_equal_as_and_leave_the_clean_run_alone(tiny):
     )
     np.testing.assert_array_equal(first, again)
     assert np.abs(first - other).max() > 0.1
+    forget()
     np.testing.assert_array_equal(tiny.capture(PROMPTS, read), before)
 
 
