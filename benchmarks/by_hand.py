@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from time import perf_counter
 from typing import Any
 
 import torch
@@ -12,6 +11,7 @@ from benchmarks.contest import Side, Timed
 from benchmarks.peers.client import OUR_PRODUCTS
 from benchmarks.peers.libraries import load
 from benchmarks.setting import Setting
+from benchmarks.timing import timed
 
 NAME = "hooks on transformers"
 
@@ -28,20 +28,14 @@ def by_hand_sides(setting: Setting, work: Work, trial: Work, batches: Sequence[i
         def prepared() -> tuple[Any, int]:
             module = load(subject.folder, subject.model.runtime.device, products=products)
             trial(module, batches[0])
-            return module, min(batches, key=lambda n: _timed(partial(trial, module, n)).seconds)
+            return module, min(batches, key=lambda n: timed(partial(trial, module, n)).seconds)
 
         def run() -> Timed:
-            return _timed(partial(work, *prepared()), f"{prepared()[1]} cases a batch")
+            return timed(partial(work, *prepared()), f"{prepared()[1]} cases a batch")
 
         return Side(name, run, warm_up=prepared, peer=not products)
 
     return [side(NAME, False), side(f"{NAME}, {OUR_PRODUCTS}", True)]
-
-
-def _timed(work: Callable[[], Any], note: str = "") -> Timed:
-    start = perf_counter()
-    result = work()
-    return Timed(perf_counter() - start, result, note)
 
 
 def blocks_of(module: Any) -> nn.ModuleList:

@@ -65,6 +65,11 @@ def _old_objects_frozen() -> Iterator[None]:
 
 def _time(side: Side) -> Timed:
     gc.collect()
+    found = timed(side.run)
+    return found.result if isinstance(found.result, Timed) else found
+
+
+def timed(work: Callable[[], object], note: str = "") -> Timed:
     start = perf_counter()
-    result = side.run()
-    return result if isinstance(result, Timed) else Timed(perf_counter() - start, result)
+    result = work()
+    return Timed(perf_counter() - start, result, note)

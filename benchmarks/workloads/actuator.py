@@ -19,6 +19,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from benchmarks.by_hand import blocks_of
 from benchmarks.contest import Contest, Figure, Side, absolute_error
 from benchmarks.memory import resident_bytes, with_peak
 from benchmarks.setting import Setting, Subject
@@ -107,7 +108,7 @@ class Recipe:
         self.stock, self.actuator = stock, work.actuator
         self.tokens = work.model.encode(work.table)
         self.answers = [work.model.answer_ids(work.table, side) for side in ("lead", "competitor")]
-        self.blocks = next(m for m in stock.modules() if isinstance(m, torch.nn.ModuleList))
+        self.blocks = blocks_of(stock)
         tensor = partial(torch.tensor, dtype=torch.float32, device=stock.device)
         self.operators = [
             target and Operator(*map(tensor, vars(target).values()))

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any
 
 import claimtest
 from benchmarks.contest import Figure
 from benchmarks.processes import timed_claims
 from benchmarks.setting import ROOT, Setting
+from benchmarks.timing import timed
 from claimtest.cli.catalogue import family
 from claimtest.cli.starting_points import starting_point
 from claimtest.data.source import SETS, Request
@@ -66,9 +66,7 @@ def _claim(name: str, rows: Path) -> dict[str, Any]:
 
 def _seconds(setting: Setting, work: Any) -> float:
     setting.subject.empty_store()
-    start = perf_counter()
-    work()
-    return perf_counter() - start
+    return timed(work).seconds
 
 
 def _in_python(setting: Setting, claim: dict[str, Any], *, warm: bool = False) -> float:

@@ -65,9 +65,6 @@ class Cases:
         )
         self.results = Results(read, select_rows(read.positions, self.prompt, self.lengths))
 
-    def run(self, cases: Indices, slots: Indices, forward: Callable[[Indices], Tensor]) -> None:
-        self.results.put(*self.states(cases, slots, forward))
-
     def states(
         self, cases: Indices, slots: Indices, forward: Callable[[Indices], Tensor]
     ) -> tuple[Indices, Tensor]:

@@ -17,7 +17,6 @@ from claimtest.engine.requests import Edit, Intervention, Read, Rows, spans
 from claimtest.engine.tree import edits as tree
 from claimtest.engine.tree.branches import Branches
 from claimtest.engine.tree.kept_passes import Pass
-from claimtest.engine.tree.packing import split_evenly
 from claimtest.models.network import Network
 from claimtest.spec.tokens import Indices, Tokens
 
@@ -88,15 +87,11 @@ class _Backward:
         return self.found
 
     def _on_a_tree(self, run: Branches, done: Pass) -> None:
-        sizes = run.last + 1 - run.first
+        def work(cases: Indices, shared: Indices) -> None:
+            self._work(run, lambda: [run.grown(done, cases, shared)])
 
-        def plan(cases: Indices) -> list[Indices]:
-            return split_evenly(cases, np.cumsum(sizes[cases]), self.network.budget)
-
-        def work(cases: Indices) -> None:
-            self._work(run, lambda: [run.grown(done, cases, np.zeros_like(cases))])
-
-        shrinking(self.network, done.members, plan, lambda cases: sizes[cases].sum(), work)
+        # Each row has its own gradient, so none shares a start with another.
+        run.in_packs(done.members, np.zeros_like, work)
 
     def _padded(self, run: Cases) -> None:
         network, starts = self.network, self.counts.cumsum() - self.counts

@@ -65,7 +65,17 @@ class Branches(Cases):
         cases = np.flatnonzero(np.isin(self.prompt, done.members))
         if not len(cases):
             return
-        cases, share = self._in_order(cases)
+        self.in_packs(
+            *self._in_order(cases), lambda *pack: self.results.put(*self.grown(done, *pack))
+        )
+
+    def in_packs(
+        self,
+        cases: Indices,
+        share: Callable[[Indices], Indices],
+        work: Callable[[Indices, Indices], None],
+    ) -> None:
+        """Do `work` on as many cases at a time as fit in a tree, with what `share` gives them."""
 
         def sizes(cases: Indices) -> Indices:
             return self.last[cases] + 1 - np.maximum(self.first[cases], share(cases))
@@ -73,10 +83,10 @@ class Branches(Cases):
         def plan(cases: Indices) -> list[Indices]:
             return split_evenly(cases, np.cumsum(sizes(cases)), self.network.budget)
 
-        def work(cases: Indices) -> None:
-            self.results.put(*self.grown(done, cases, share(cases)))
+        def one(cases: Indices) -> None:
+            work(cases, share(cases))
 
-        shrinking(self.network, cases, plan, lambda cases: sizes(cases).sum(), work)
+        shrinking(self.network, cases, plan, lambda cases: sizes(cases).sum(), one)
 
     def _in_order(self, cases: Indices) -> tuple[Indices, Callable[[Indices], Indices]]:
         """The cases in their best order, and how much each of some shares with the one before."""

@@ -67,15 +67,14 @@ class Gauge:
         self._values = np.zeros((2, cases), np.float32)
         self._waiting: list[tuple[Indices, Tensor]] = []
 
-    def on(self, change: Change, first: int = 0) -> Change:
-        """`change`, whose cases are numbered here from `first`."""
+    def on(self, change: Change) -> Change:
         import torch
 
         def watched(states: Tensor, rows: Rows, block_input: Tensor) -> Tensor:
             changed = change(states, rows, block_input)
             before = states.to(changed)
             moved, new, old = (each.norm(dim=-1) for each in (changed - before, changed, before))
-            self._waiting.append((first + rows.case, torch.stack([moved, new / old])))
+            self._waiting.append((rows.case, torch.stack([moved, new / old])))
             return changed
 
         return watched

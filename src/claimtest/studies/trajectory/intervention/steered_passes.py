@@ -128,19 +128,21 @@ def _run(
     prompt, source, layers = cases["prompt"], cases["source"], actuator.windows.edited
     used, local = np.unique(prompt, return_inverse=True)
     added = np.tile(local[source], 0 if additions is None else len(additions.vectors))
-    gauges = [Gauge(len(prompt) + len(added)) for _ in layers]
+    # The additions have gauges of their own, so that reading the actuator's does not wait for them.
+    gauges, of_added = ([Gauge(len(each)) for _ in layers] for each in (prompt, added))
 
-    def intervention(edits: list["Change"], first: int, owners: Array) -> Intervention:
+    def intervention(edits: list["Change"], gauges: list[Gauge], owners: Array) -> Intervention:
         each = zip(layers, edits, gauges, strict=True)
-        return Intervention([Edit(at, gauge.on(edit, first)) for at, edit, gauge in each], owners)
+        return Intervention([Edit(at, gauge.on(edit)) for at, edit, gauge in each], owners)
 
     places = range(len(layers))
     own = [actuator.change(place, cases["doses"][:, place], prompt) for place in places]
-    interventions = [intervention(own, 0, local)]
+    interventions = [intervention(own, gauges, local)]
     if additions is not None and len(added):
         # A pack's interventions run in order, so a gauge is filled before an addition reads it.
         others = [additions.change(place, prompt, gauges[place], source) for place in places]
-        interventions.append(intervention(others, len(prompt), added))
+        interventions.append(intervention(others, of_added, added))
     readout = Readout(model, actuator.windows.decision, answers[used], top)
     readings = readout.under([tokens[row] for row in used], interventions)
-    return [readings, np.column_stack([gauge.values[1] for gauge in gauges])]
+    growth = [np.column_stack([gauge.values[1] for gauge in own]) for own in (gauges, of_added)]
+    return [readings, np.concatenate(growth)]
